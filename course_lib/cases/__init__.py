@@ -1,0 +1,1 @@
+"""The running examples: their data, and simulated outside services."""

@@ -1,0 +1,100 @@
+"""What all runners share: calling one task, timing it, and stopping cleanly on a failure."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, nullcontext, suppress
+from contextvars import copy_context
+from inspect import isawaitable, iscoroutine, iscoroutinefunction
+from typing import Any
+
+from course_lib.graph import GraphError, TaskName, Tasks, validate_dag
+from course_lib.runner.trace import Run, Span, State, TaskFailed, Trace
+
+MOST_THREADS = 256
+
+
+class Execution:
+    """One run in progress. A runner decides only when to `call` each task."""
+
+    def __init__(self, tasks: Tasks, workers: int | None = None) -> None:
+        validate_dag(tasks)
+        check_functions(tasks)
+        if workers is not None and not (isinstance(workers, int) and workers >= 1):
+            raise ValueError(f"workers must be a whole number from 1, or None, not {workers!r}.")
+        self.tasks = tasks
+        self.slot = asyncio.Semaphore(workers) if workers else nullcontext()
+        self.threads = ThreadPoolExecutor(MOST_THREADS)  # starts them only as they are needed
+        self.loop = asyncio.get_running_loop()
+        self.began = self.loop.time()
+        self.results: dict[TaskName, Any] = {}
+        self.spans: dict[TaskName, Span] = {}
+        self.failures: list[tuple[TaskName, BaseException]] = []
+
+    @asynccontextmanager
+    async def group(self) -> AsyncIterator[asyncio.TaskGroup]:
+        """A TaskGroup that reports its first failure as TaskFailed, once all else has stopped."""
+        try:
+            async with asyncio.TaskGroup() as group:
+                yield group
+        except BaseExceptionGroup:
+            task, error = self.failures[0]
+            raise TaskFailed(task, error, self.finish()) from error
+
+    async def call(self, name: TaskName) -> None:
+        """Run one task on its dependencies' results, as soon as a worker is free."""
+        async with self.slot:
+            if self.failures:  # the failed task has just freed this slot
+                raise asyncio.CancelledError
+            fn = self.tasks[name]["fn"]
+            inputs = [self.results[dep] for dep in self.tasks[name]["deps"]]
+            start = self.loop.time() - self.began
+            state: State = "cancelled"
+            try:
+                work = fn(*inputs) if iscoroutinefunction(fn) else self.in_thread(fn, inputs)
+                self.results[name] = await work
+                state = "done"
+            except (Exception, SystemExit, asyncio.CancelledError) as error:
+                if isinstance(error, asyncio.CancelledError) and being_cancelled():
+                    raise
+                state = "failed"
+                self.failures.append((name, error))
+                raise RuntimeError(name) from error  # a TaskGroup overlooks a stray CancelledError
+            finally:
+                self.spans[name] = Span(name, start, self.loop.time() - self.began, state)
+
+    async def in_thread(self, fn: Callable[..., Any], inputs: list[Any]) -> Any:
+        """Run a plain function off the event loop."""
+        working = self.loop.run_in_executor(self.threads, copy_context().run, fn, *inputs)
+        try:
+            result = await asyncio.shield(working)
+        except asyncio.CancelledError:
+            with suppress(Exception):  # a thread cannot be cancelled, and must not outlive the run
+                await working
+            raise
+        return await result if isawaitable(result) else result  # as from `lambda: fetch(url)`
+
+    def finish(self) -> Run:
+        """The results and the trace so far."""
+        self.threads.shutdown(wait=False)
+        results = {name: self.results[name] for name in self.tasks if name in self.results}
+        spans = [self.spans[name] for name in self.tasks if name in self.spans]
+        return Run(results, Trace(spans, {name: task["deps"] for name, task in self.tasks.items()}))
+
+
+def being_cancelled() -> bool:
+    """Whether someone asked the current asyncio task to stop."""
+    task = asyncio.current_task()
+    return task is not None and task.cancelling() > 0
+
+
+def check_functions(tasks: Tasks) -> None:
+    """Raise GraphError at the first task that has nothing to call."""
+    for name, task in tasks.items():
+        fn = task.get("fn")
+        if iscoroutine(fn):
+            fn.close()  # or Python warns later, in some other cell, that it was never awaited
+            advice = f"Write {fn.__name__}, not {fn.__name__}(): the runner makes the call."
+            raise GraphError(f'the "fn" of "{name}" has been called already. {advice}', [name])
+        if not callable(fn):
+            raise GraphError(f'"{name}" needs a function as its "fn", not {fn!r}.', [name])

@@ -1,0 +1,7 @@
+"""Virtual time: really run asyncio code, without waiting for it."""
+
+from course_lib.sim.loop import block
+from course_lib.sim.simulation import Deadlock, simulate
+from course_lib.sim.watchdog import Stuck
+
+__all__ = ["Deadlock", "Stuck", "block", "simulate"]

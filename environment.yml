@@ -1,0 +1,18 @@
+name: workflow-course
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - networkx>=3.3
+  - nbgrader>=0.9.5,<0.10
+  - nbval>=0.11
+  - pytest>=8
+  - pip
+  - pip:
+      - --editable .[grading]
