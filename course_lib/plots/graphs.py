@@ -1,0 +1,129 @@
+"""A tasks dict as a picture, whether or not it could run."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+
+import networkx as nx
+
+from course_lib.graph import Seconds, TaskName, Tasks, critical_path, resolve_levels
+from course_lib.graph.tasks import check_declarations
+from course_lib.plots.canvas import Canvas, Key
+from course_lib.plots.diagram import Edge, Node, draw_diagram
+from course_lib.plots.lettering import count, listing
+from course_lib.plots.palette import CRITICAL, MARKED, MISSING, MUTED, PLAIN, WRONG
+from course_lib.plots.picture import Picture
+from course_lib.runner import clock
+
+Pair = tuple[TaskName, TaskName]  # (dependency, dependant)
+MOST_TASKS = 500
+
+
+def plot_graph(
+    tasks: Tasks,
+    *,
+    durations: Mapping[TaskName, Seconds] | None = None,
+    marked: Iterable[TaskName] = (),
+    marked_edges: Iterable[Sequence[TaskName]] = (),
+    missing_edges: Iterable[Sequence[TaskName]] = (),
+    notes: Mapping[TaskName, object] | None = None,
+    title: str | None = None,
+    legend: str | None = None,
+) -> Picture:
+    """The graph by levels, with an arrow from each dependency to the task that needs it.
+
+    A cycle is marked, and so is the critical path if there are `durations`. `marked` tasks say
+    "look here", `marked_edges` say "wrong" and `missing_edges` are dashed; `legend` says why.
+    """
+    declared, marks = arrows_of(tasks), name_set(marked)
+    wrong, missing = _pairs(marked_edges), _pairs(missing_edges)
+    pairs = list(dict.fromkeys([*declared, *wrong, *missing]))
+    ghosts = list(dict.fromkeys(name for pair in pairs for name in pair if name not in tasks))
+    cyclic = on_cycles(declared)
+    sound = not cyclic and all(dep in tasks for dep, _ in declared)
+    path, seconds = critical_path(tasks, durations) if durations and sound else ([], 0)
+
+    box_styles = dict.fromkeys(path, CRITICAL) | {name: WRONG for _, name in cyclic}
+    box_styles |= dict.fromkeys(ghosts, MISSING)
+    arrow_styles = dict.fromkeys(pairwise(path), CRITICAL)
+    arrow_styles |= dict.fromkeys([*cyclic, *wrong], WRONG) | dict.fromkeys(missing, MISSING)
+    nodes = []
+    for name in [*tasks, *ghosts]:
+        lines = [clock(durations[name])] if durations and name in durations else []
+        lines += [str(notes[name])] if notes and name in notes else []
+        lines += ["not a task"] if name in ghosts else []
+        nodes.append(Node(name, lines, box_styles.get(name, PLAIN), marked=name in marks))
+    edges = [Edge(*pair, arrow_styles.get(pair, PLAIN)) for pair in pairs]
+
+    canvas = Canvas()
+    draw_diagram(canvas, nodes, edges, number_levels=sound and pairs == declared)
+    if not nodes:
+        canvas.text(0, 10, "no tasks", colour=MUTED)
+    shown = [node.name for node in nodes if node.marked]
+    keys = [Key(CRITICAL, f"critical path, {clock(seconds)}")] if path else []
+    keys += [Key(WRONG, "cycle: none of these can start", "arrow")] if cyclic else []
+    keys += _mark_keys(legend, bool(shown), bool(wrong), bool(missing))
+    facts = {
+        f"The critical path takes {clock(seconds)}": path,
+        "On a cycle": [name for name in tasks if box_styles.get(name) == WRONG],
+        "Needed but not a task": ghosts,
+        "Marked": shown,
+        "Marked arrows": [f"{dep} to {name}" for dep, name in wrong],
+        "Missing arrows": [f"{dep} to {name}" for dep, name in missing],
+        "Notes": [f"{name} ({notes[name]})" for name in tasks if notes and name in notes],
+    }
+    alt = [_describe(tasks, declared, sound)]
+    alt += [f"{heading}: {listing(items)}." for heading, items in facts.items() if items]
+    alt += [f"Legend: {legend.rstrip('.')}."] if legend else []
+    return canvas.picture(" ".join(alt), title=title, keys=keys)
+
+
+def arrows_of(tasks: Tasks) -> list[Pair]:
+    """Each (dependency, dependant) once. Only a malformed or a huge tasks dict is refused."""
+    try:
+        if any(not isinstance(task["deps"], list | tuple) for task in tasks.values()):
+            raise TypeError
+        pairs = {(dep, name): None for name, task in tasks.items() for dep in task["deps"]}
+    except (AttributeError, KeyError, TypeError):
+        check_declarations(tasks)
+        raise
+    if len(tasks) > MOST_TASKS:
+        raise ValueError(f"A picture holds at most {MOST_TASKS} tasks, not {len(tasks):,}.")
+    return list(pairs)
+
+
+def on_cycles(pairs: Sequence[Pair]) -> list[Pair]:
+    """The arrows from which you can get back to where you began."""
+    knots = nx.strongly_connected_components(nx.DiGraph(pairs))
+    knot_of = {name: number for number, knot in enumerate(knots) for name in knot}
+    return [(dep, name) for dep, name in pairs if knot_of[dep] == knot_of[name]]
+
+
+def name_set(names: Iterable[str]) -> set[str]:
+    """The names to mark. One name on its own is not a list of letters."""
+    return {names} if isinstance(names, str) else set(names)
+
+
+def _pairs(edges: Iterable[Sequence[TaskName]]) -> list[Pair]:
+    """Sorted, since they may come as a set, whose order changes from run to run."""
+    return sorted({(dep, name) for dep, name in edges}, key=str)
+
+
+def _mark_keys(legend: str | None, boxes: bool, wrong: bool, missing: bool) -> list[Key]:
+    """The legend stands beside the first kind of mark in use. Arrows have words of their own."""
+    keys = [Key(MARKED, "")] if boxes else []
+    keys += [Key(WRONG, "wrong", "arrow")] if wrong else []
+    keys += [Key(MISSING, "missing", "arrow")] if missing else []
+    if legend:
+        keys[:1] = [(keys[0] if keys else Key(PLAIN, "", None))._replace(meaning=legend)]
+    return [key for key in keys if key.meaning]
+
+
+def _describe(tasks: Tasks, pairs: Collection[Pair], sound: bool) -> str:
+    if not tasks:
+        return "A graph with no tasks."
+    size = f"A graph of {count(len(tasks), 'task')}"
+    if not sound:
+        return f"{size}, with arrows from {listing([f'{a} to {b}' for a, b in pairs])}."
+    levels = [listing(level, 5) for level in resolve_levels(tasks)]
+    shown = levels if len(levels) <= 8 else [*levels[:4], "...", levels[-1]]
+    return f"{size} in {count(len(levels), 'level')}: {'; '.join(shown)}."

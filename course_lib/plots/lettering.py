@@ -1,0 +1,96 @@
+"""Measure and fit text, whatever its script and length."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.ft2font import FT2Font
+
+# matplotlib ships the first. The others, where they are installed, add the scripts that it lacks.
+FAMILIES = (
+    "DejaVu Sans",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Nirmala UI",
+)
+
+
+@cache
+def _families(bold: bool) -> list[str]:
+    weight = 700 if bold else 400
+    installed = {entry.name for entry in fontManager.ttflist if entry.weight == weight}
+    return [family for family in FAMILIES if family in installed]
+
+
+@cache
+def font(size: float, bold: bool = False) -> FontProperties:
+    """The course's typeface, whatever the user's matplotlib settings are."""
+    return FontProperties(_families(bold), "normal", "normal", 700 if bold else 400, "normal", size)
+
+
+@cache
+def _faces(bold: bool) -> list[FT2Font]:
+    styles = [FontProperties([family], weight=700 if bold else 400) for family in _families(bold)]
+    return [get_font(findfont(style)) for style in styles]
+
+
+@cache
+def _advance(character: str, bold: bool) -> float | None:
+    """A character's width in ems, or None if no font has it."""
+    for face in _faces(bold):
+        if character.isprintable() and face.get_char_index(ord(character)):
+            face.set_size(100, 72)
+            return face.load_char(ord(character)).linearHoriAdvance / 65536 / 100
+    return None
+
+
+def legible(text: object, bold: bool = False) -> str:
+    """The text, with an escape for each character that would be drawn as an empty box."""
+    return "".join(
+        ascii(character)[1:-1] if _advance(character, bold) is None else character
+        for character in str(text)
+    )
+
+
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    """How many pixels one line takes, with a little to spare for the font's hinting."""
+    return 1.02 * size * sum(_advance(character, bold) or 0 for character in legible(text, bold))
+
+
+def shorten(text: object, width: float, size: float, bold: bool = False) -> str:
+    """One line that fits. It loses its middle, since names often differ only at the end."""
+    whole = line = legible(text, bold)
+    keep = min(len(whole), int(width))
+    while keep and text_width(line, size, bold) > width:
+        keep -= 1
+        line = whole[: keep // 2] + "…" + whole[len(whole) - (keep + 1) // 2 :]
+    return line
+
+
+def wrap(text: object, width: float, size: float, bold: bool = False, most: int = 3) -> list[str]:
+    """At most `most` lines that fit, broken after spaces and punctuation where there are any."""
+    lines = [""]
+    for word in re.findall(r"[^ _./-]+[ _./-]*|[ _./-]+", legible(text, bold)):
+        for piece in [word] if text_width(word.rstrip(), size, bold) <= width else word:
+            full = text_width((lines[-1] + piece).rstrip(), size, bold) > width
+            if full and len(lines) < most:
+                lines.append("")
+            lines[-1] += piece
+    return [shorten(line.rstrip(), width, size, bold) for line in lines]
+
+
+def listing(items: Sequence[object], most: int = 8) -> str:
+    """Items as a sentence lists them: "a, b and c", or "a, b and 7 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+
+
+def count(number: int, noun: str) -> str:
+    """A number with its noun: "1 task", "6 tasks"."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
