@@ -1,15 +1,17 @@
 """Run a coroutine in virtual time, as a plain call."""
 
 import asyncio
+import threading
 from collections.abc import Coroutine
 from contextlib import suppress
+from contextvars import copy_context
 from pathlib import Path
 from types import FrameType
 from typing import Any, TypeVar
 
 from course_lib.runner import clock
 from course_lib.sim.loop import Standstill, VirtualLoop
-from course_lib.sim.watchdog import within
+from course_lib.sim.watchdog import Watched, within
 
 T = TypeVar("T")
 
@@ -35,6 +37,8 @@ def simulate(coroutine: Coroutine[Any, Any, T], *, real_seconds: float = 10) -> 
             "simulate needs a coroutine, which you get by calling an async function, "
             f"as in simulate(run_dag(tasks)). It was given a {type(coroutine).__name__}."
         )
+    if isinstance(threading.current_thread(), Watched) and not asyncio._get_running_loop():
+        return copy_context().run(_run, coroutine)  # as in a check, which sets its own time limit
     # A thread of its own, because a kernel's main thread is running an event loop already.
     return within(real_seconds, lambda: _run(coroutine))
 

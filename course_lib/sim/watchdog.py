@@ -42,7 +42,7 @@ class Watched(threading.Thread):
 
 
 def within(seconds: float, fn: Callable[[], T]) -> T:
-    """What `fn()` returns or raises, or Stuck after that many real seconds."""
+    """What `fn()` returns or raises, or Stuck after about that many real seconds."""
     returned: list[T] = []
     raised: list[BaseException] = []
 
@@ -53,18 +53,31 @@ def within(seconds: float, fn: Callable[[], T]) -> T:
             raised.append(error)
 
     thread = Watched(work)
-    deadline, busy_before = time.monotonic() + seconds, time.process_time()
-    thread.start()
     try:
-        while thread.is_alive() and time.monotonic() < deadline:
-            thread.join(0.05)  # in slices, so that this thread can be interrupted in its turn
+        thread.start()
+        blocked = _wait(thread, seconds)
         frame = sys._current_frames().get(thread.ident or 0)
         if frame and not (returned or raised):
-            idle = time.process_time() - busy_before < seconds / 20
-            raise Stuck(seconds, traceback.extract_stack(frame), blocked=idle)
+            raise Stuck(seconds, traceback.extract_stack(frame), blocked=blocked)
     finally:
         if not (returned or raised):
             thread.stop()
     if raised:
         raise raised.pop()
     return returned.pop()
+
+
+def _wait(thread: Watched, seconds: float) -> bool:
+    """Wait until the thread ends or has had its time. True if it spent that time idle.
+
+    What counts is time on a processor, so that a crowded machine does not fail good code.
+    """
+    began, busy_before = time.monotonic(), time.process_time()
+    while thread.is_alive():
+        thread.join(0.05)  # in slices, so that this thread can be interrupted in its turn
+        waited, busy = time.monotonic() - began, time.process_time() - busy_before
+        if waited >= seconds and busy < waited / 30:
+            return True
+        if busy >= seconds or waited >= 4 * seconds:
+            break
+    return False

@@ -1,0 +1,47 @@
+"""Graphs to use as cases: small ones written out, and random ones with readable names."""
+
+from random import Random
+from typing import Any
+
+Graph = dict[str, dict[str, Any]]  # a tasks dict with no functions, and so plain data
+
+PORTFOLIO_TASKS = (
+    "collect prices rates news filings clean merge value risk stress hedge "
+    "rank trend chart tables summarize draft review report archive notify"
+)
+INVOICE_TASKS = (
+    "fetch scan parse vendor totals tax currency match dedupe budget audit "
+    "approve post pay remit journal accrue export archive remind notify"
+)
+
+
+def graph(*chains: str) -> Graph:
+    """`graph("a -> b -> c", "d")`: "b" needs "a", "c" needs "b", and "d" stands alone."""
+    tasks: Graph = {}
+    for chain in chains:
+        before = None
+        for name in map(str.strip, chain.split("->")):
+            deps = tasks.setdefault(name, {"deps": []})["deps"]
+            if before is not None and before not in deps:
+                deps.append(before)
+            before = name
+    return tasks
+
+
+def random_graph(chance: Random, size: int, names: str, *, most_deps: int = 3) -> Graph:
+    """An acyclic graph of up to 21 tasks, declared in no useful order."""
+    pool = names.split()
+    order = [pool[place] for place in sorted(chance.sample(range(len(pool)), size))]
+    tasks: Graph = {}
+    for place, name in enumerate(order):
+        count = 0 if chance.random() < 0.15 else chance.randint(1, most_deps)
+        tasks[name] = {"deps": chance.sample(order[:place], min(count, place))}
+    return {name: tasks[name] for name in chance.sample(order, size)}
+
+
+def arrows(tasks: Graph) -> str:
+    """The graph in a line of text, as in "fetch -> parse, fetch -> scan, remind"."""
+    needed = {dep for task in tasks.values() for dep in task["deps"]}
+    edges = [f"{dep} -> {name}" for name, task in tasks.items() for dep in task["deps"]]
+    alone = [name for name, task in tasks.items() if not task["deps"] and name not in needed]
+    return ", ".join(edges + alone) or "no tasks"

@@ -1,0 +1,133 @@
+"""A verdict as the student sees it: plain text, and HTML that needs no script or widget."""
+
+import base64
+import inspect
+import re
+import textwrap
+from html import escape
+from pprint import pformat
+
+from course_lib.checks.exercise import Exercise, Fault
+from course_lib.checks.judging import State, Verdict
+from course_lib.checks.observing import KEPT_CHARACTERS
+
+# Only a border is coloured, so the text follows the page's light or dark theme.
+LOOKS: dict[State, tuple[str, str]] = {
+    "passed": ("\N{CHECK MARK}", "#009E73"),
+    "well formed": ("\N{CHECK MARK}", "#0072B2"),
+    "not yet": ("\N{BALLOT X}", "#D55E00"),
+    "not attempted": ("\N{WHITE CIRCLE}", "#999999"),
+}
+
+
+def headline(verdict: Verdict) -> str:
+    """What follows the exercise's name."""
+    match verdict.state:
+        case "not attempted":
+            return "not attempted. Write your answer above, run its cell, then run this one."
+        case "well formed":
+            return "well formed. Whether it is right is marked after you hand it in."
+        case "passed":
+            return "passed."
+    return "not yet. " + next(iter(verdict.faults.values())).misconception
+
+
+def as_text(verdict: Verdict) -> str:
+    """The report without its picture and hints."""
+    parts = [f"{verdict.exercise.name}: {headline(verdict)}"]
+    if verdict.faults:
+        parts.append(textwrap.indent(next(iter(verdict.faults.values())).evidence, "  "))
+        parts.append(textwrap.indent("\n".join(_checklist(verdict)), "  "))
+    return "\n\n".join(filter(None, [*parts, _output_note(verdict)]))
+
+
+def as_html(verdict: Verdict) -> str:
+    """The report, with the smallest counterexample drawn and the hints folded away."""
+    exercise = verdict.exercise
+    parts = [f"<p><b>{escape(exercise.name)}</b>: {prose(headline(verdict))}</p>"]
+    if verdict.faults:
+        parts.append(fault_html(next(iter(verdict.faults.values()))))
+    if verdict.printed:
+        parts.append(_folded("What your code printed in this case", _code(verdict.printed)))
+    if verdict.state in ("passed", "not yet"):
+        parts.append(_paragraph("\n".join(_checklist(verdict))))
+    parts.append(_paragraph(_output_note(verdict)))
+    if verdict.state == "passed":
+        parts.append(_paragraph(exercise.lesson_learnt) + _worked(exercise, ""))
+    else:
+        parts.append(_hints(exercise))
+    return panel("".join(parts), verdict.state)
+
+
+def panel(html: str, state: State) -> str:
+    """A block with the state's colour down its side. MathJax leaves a `$` in it alone."""
+    style = f"border-left: 4px solid {LOOKS[state][1]}; padding: 2px 12px; max-width: 60em"
+    return f'<div class="course-check tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'
+
+
+def fault_html(fault: Fault) -> str:
+    """A fault's evidence, and its picture if it has one."""
+    html = _paragraph(fault.evidence)
+    try:
+        picture = fault.picture() if fault.picture else None
+        png = base64.b64encode(picture.png()).decode() if picture else ""
+    except Exception:  # an answer too odd to draw still deserves its sentence
+        return html
+    if picture:
+        html += f'<img alt="{escape(picture.alt)}" src="data:image/png;base64,{png}" '
+        html += f'width="{picture.width}" style="max-width: 100%; height: auto">'
+    return html
+
+
+def prose(text: str) -> str:
+    """Text as inert HTML, in which `this` is set as code."""
+    text = text.encode(errors="backslashreplace").decode()  # lone surrogates cannot be saved
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+
+
+def _checklist(verdict: Verdict) -> list[str]:
+    criteria = verdict.exercise.criteria
+    if len(criteria) == 1 or (verdict.exercise.keyed and verdict.state != "passed"):
+        return []  # a tick beside a well-formed choice would read as "right"
+    return [f"{LOOKS['not yet' if c in verdict.faults else 'passed'][0]} {c}" for c in criteria]
+
+
+def _output_note(verdict: Verdict) -> str:
+    if verdict.printed_in_all <= len(verdict.printed):
+        return ""
+    count = f"{verdict.printed_in_all:,} characters"
+    shown = f"up to {KEPT_CHARACTERS} of them, from the first case that fails"
+    return f"Your code printed {count}. That costs nothing; a check shows {shown}."
+
+
+def _hints(exercise: Exercise) -> str:
+    """Each hint is folded inside the one before, so they open one at a time."""
+    html = ""
+    for number, hint in reversed(list(enumerate(exercise.hints, 1))):
+        html = _folded(f"Hint {number} of {len(exercise.hints)}", _paragraph(hint) + html)
+    return html + _worked(exercise, exercise.lesson_learnt)
+
+
+def _worked(exercise: Exercise, comment: str) -> str:
+    if exercise.worked is None:
+        return ""
+    return _folded("Worked answer", _code(worked_source(exercise)) + _paragraph(comment))
+
+
+def worked_source(exercise: Exercise) -> str:
+    """A practice exercise's worked answer, as code to paste into a cell."""
+    if inspect.isfunction(exercise.worked) or inspect.isclass(exercise.worked):
+        return textwrap.dedent(inspect.getsource(exercise.worked))
+    return f"{exercise.name} = {pformat(exercise.worked, sort_dicts=False)}"
+
+
+def _folded(summary: str, html: str) -> str:
+    return f'<details><summary style="cursor: pointer">{summary}</summary>{html}</details>'
+
+
+def _paragraph(text: str) -> str:
+    return f'<p style="white-space: pre-wrap">{prose(text)}</p>' if text else ""
+
+
+def _code(text: str) -> str:
+    return f"<pre>{escape(text.encode(errors='backslashreplace').decode())}</pre>"

@@ -1,0 +1,133 @@
+"""Every exercise is itself tested: with its stub, its solution, and other people's answers."""
+
+import ast
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import nbformat
+
+from course_lib.checks import assess, practice, report
+from course_lib.checks.judging import UNJUDGED
+from course_lib.checks.plain import from_json, to_json
+
+ROOT = Path(__file__).parents[2]
+SEEDS = [0, 20270102, 2**63 + 5]  # the self-check's, and two as grading might draw them
+
+NOTEBOOKS = {
+    **{path.name: f"course_lib.checks.{path.name}" for path in sorted(ROOT.glob("solutions/a*"))},
+    **{
+        module.name: f"{practice.__name__}.{module.name}"
+        for module in pkgutil.iter_modules(practice.__path__)
+        if module.name.startswith("lesson_")
+    },
+}
+
+
+def pytest_generate_tests(metafunc):
+    if "exercise" in metafunc.fixturenames:
+        pairs = {
+            f"{notebook}-{name}": (notebook, exercise)
+            for notebook, module in NOTEBOOKS.items()
+            if metafunc.config.option.keyword not in NOTEBOOKS
+            or metafunc.config.option.keyword == notebook
+            for name, exercise in import_module(module).check.exercises.items()
+        }
+        metafunc.parametrize(("notebook", "exercise"), pairs.values(), ids=pairs)
+
+
+@cache
+def answers_in(folder, assignment):
+    """What each `check` call in an assignment is given, as {name: (answer, key)}."""
+    found = {}
+    namespace = {}
+
+    def record(name, answer, key=None):
+        found[name] = answer, key
+
+    path = ROOT / folder / assignment / f"{assignment}.ipynb"
+    for cell in nbformat.read(path, as_version=4).cells:
+        marks = cell.metadata.get("nbgrader", {})
+        if cell.cell_type != "code":
+            continue
+        if marks.get("grade"):
+            exec(cell.source, namespace | {"check": record})
+        else:
+            tree = ast.parse(cell.source)
+            tree.body = [node for node in tree.body if not isinstance(node, ast.Expr)]  # no showing
+            exec(compile(tree, "<cell>", "exec"), namespace)
+    return found
+
+
+def solution(notebook, exercise):
+    """The right answer and the instructor's key."""
+    if notebook.startswith("lesson_"):
+        return exercise.worked, None
+    return answers_in("solutions", notebook)[exercise.name]
+
+
+def others(notebook):
+    return import_module(f"tests.checks.answers.{notebook}")
+
+
+def test_it_is_well_made(notebook, exercise):
+    assert (ROOT / "notebooks" / f"{exercise.lesson}.ipynb").exists()
+    assert len(exercise.hints) >= 2
+    assert (exercise.worked is not None) == notebook.startswith("lesson_")
+    cases = list(exercise.cases(SEEDS[1]))
+    assert cases == list(exercise.cases(SEEDS[1])) == from_json(to_json(cases))
+    assert {c for case in cases for c in exercise.tested_by(case)} == set(exercise.criteria)
+
+
+def test_the_stub_is_not_attempted(notebook, exercise):
+    stub = (
+        ...
+        if notebook.startswith("lesson_")
+        else answers_in("exercises", notebook)[exercise.name][0]
+    )
+    verdict = assess(exercise, stub)
+    assert (verdict.state, verdict.score) == ("not attempted", 0)
+
+
+def test_right_answers_score_full(notebook, exercise):
+    answer, key = solution(notebook, exercise)
+    assert others(notebook).RIGHT[exercise.name]
+    for right in [answer, *others(notebook).RIGHT[exercise.name]]:
+        for seed in SEEDS if right is answer else SEEDS[:2]:
+            verdict = assess(exercise, right, seed=seed, key=key)
+            assert verdict.state == "passed", f"{right}, seed {seed}: {report.as_text(verdict)}"
+
+
+def test_each_wrong_answer_gets_its_message(notebook, exercise):
+    _, key = solution(notebook, exercise)
+    wrong = others(notebook).WRONG[exercise.name]
+    assert len(wrong) >= 3
+    for answer, words in wrong:
+        verdict = assess(exercise, answer, key=key)
+        assert verdict.state == "not yet", answer
+        assert words in report.as_text(verdict), answer
+        assert set(verdict.faults) <= set(exercise.criteria)
+        assert assess(exercise, answer, seed=SEEDS[1], key=key).score < 1, answer
+    fault = next(iter(verdict.faults.values()))
+    assert not fault.picture or fault.picture().png().startswith(b"\x89PNG")
+
+
+JUNK = [None, 7, "text", [], {}, set(), [None], {"x": object()}, [[1.5]], float("nan")]
+
+
+def returning(value):
+    async def coroutine(*args, **kwargs):
+        return value
+
+    return [value, lambda *args, **kwargs: value, coroutine]
+
+
+def test_junk_earns_nothing_and_gets_a_sentence(notebook, exercise):
+    _, key = solution(notebook, exercise)
+    for value in JUNK:
+        for answer in returning(value):
+            verdict = assess(exercise, answer, key=key)
+            assert verdict.score == 0, (value, answer, report.as_text(verdict))
+            for fault in verdict.faults.values():
+                assert fault.misconception != UNJUDGED, (value, answer, fault.evidence)
