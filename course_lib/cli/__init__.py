@@ -1,0 +1,53 @@
+"""The `course` command. Each subcommand imports what it needs only when it is run."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+
+def parser() -> argparse.ArgumentParser:
+    """`course NAME` calls `run` in the module NAME of this package, with these arguments."""
+    course = argparse.ArgumentParser(
+        prog="course", description="Take, hand out or grade the course."
+    )
+    commands = course.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    lab = command("lab", "copy the student edition, never over your work, and open JupyterLab")
+    lab.add_argument("folder", metavar="DIR", type=Path, nargs="?", help="default: my-course")
+    lab.add_argument("--no-browser", action="store_true", help="only print the address")
+    lab.add_argument("--port", type=int, help="default: the first free one from 8888")
+
+    validate = command("validate", "run an assignment afresh and show your score")
+    validate.add_argument("notebook", metavar="NOTEBOOK", type=Path)
+
+    bundle = command("bundle", "write the student edition, which holds no answers")
+    bundle.add_argument("folder", metavar="DIR", type=Path)
+    bundle.add_argument("--only", metavar="PART", nargs="+", help="such as: 00-03 07 a1")
+
+    build = command("build", "generate exercises/ from solutions/, and fill in the gradebook")
+    build.add_argument("assignment", metavar="ASSIGNMENT", nargs="?", help="default: all")
+    return course
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand, and return its exit status."""
+    arguments = vars(parser().parse_args(argv))
+    name = arguments.pop("command")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        status: int | None = import_module(f"course_lib.cli.{name}").run(**arguments)
+    except ModuleNotFoundError as error:
+        problem = f"{error.name} is not installed. In a clone, `make setup` installs it."
+    except (OSError, ValueError) as error:
+        problem = str(error)
+    except KeyboardInterrupt:
+        return 130
+    else:
+        return status or 0
+    print(f"course {name}: {problem}", file=sys.stderr)
+    return 2

@@ -1,0 +1,20 @@
+"""`course lab`"""
+
+from pathlib import Path
+
+from course_lib.cli.edition import RECORD, edition, write_edition
+
+
+def run(folder: Path | None, no_browser: bool, port: int | None) -> None:
+    from jupyterlab.labapp import LabApp
+
+    folder = folder or (Path() if Path(RECORD).exists() else Path("my-course"))
+    write_edition(edition(), folder)
+    print(f"Your copy of the course is in {folder.resolve()}")
+    options = [f"--ServerApp.root_dir={folder.resolve()}"]
+    first = min(folder.glob("notebooks/*.ipynb"), default=None)
+    if first and not any(folder.glob("*/**/.ipynb_checkpoints")):  # later, resume where they were
+        options.append(f"--LabApp.default_url=/lab/tree/notebooks/{first.name}")
+    options += ["--no-browser"] * no_browser + [f"--port={port}"] * (port is not None)
+    # Containers often have no user but root. The server still listens on loopback, with a token.
+    LabApp.launch_instance([*options, "--allow-root", "--ServerApp.log_level=INFO"])

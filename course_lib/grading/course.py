@@ -1,0 +1,37 @@
+"""Find the course that a command is run in, and its assignments."""
+
+from pathlib import Path
+
+from nbgrader.apps import NbGraderAPI
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config.loader import PyFileConfigLoader
+
+from course_lib.graph import did_you_mean
+
+CONFIG = "nbgrader_config.py"
+
+
+class CourseError(ValueError):
+    """Something that the instructor can put right. The message says how."""
+
+
+def open_course(folder: Path) -> NbGraderAPI:
+    """The course in this folder, or in the nearest one above it."""
+    for root in (folder.resolve(), *folder.resolve().parents):
+        if (root / CONFIG).is_file():
+            config = PyFileConfigLoader(CONFIG, path=str(root)).load_config()
+            return NbGraderAPI(CourseDirectory(config=config), config=config, log_level="WARN")
+    raise CourseError(f"There is no {CONFIG} here or above. Run this in a clone of the course.")
+
+
+def find_assignments(course: NbGraderAPI, name: str | None = None) -> list[str]:
+    """Every assignment, or the one called `name`. "a1" will do for "a1_graphs"."""
+    known = sorted(course.get_source_assignments())
+    if name is None:
+        return known
+    wanted = Path(name).stem.lower()
+    found = [each for each in known if wanted in (each.lower(), each.lower().split("_")[0])]
+    if len(found) != 1:
+        guess = did_you_mean(name, known) or f" The assignments are {', '.join(known)}."
+        raise CourseError(f'"{name}" does not name one assignment.{guess}')
+    return found

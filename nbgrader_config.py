@@ -1,0 +1,21 @@
+"""Read by `nbgrader`, by Formgrader and by `course`, so that all three do the same."""
+
+from pathlib import Path
+
+from course_lib.grading.release import RELEASE_STEPS
+
+c = get_config()  # noqa: F821 (nbgrader supplies it)
+
+c.CourseDirectory.root = str(Path(__file__).parent)
+c.CourseDirectory.source_directory = "solutions"
+c.CourseDirectory.release_directory = "exercises"
+# nbgrader hands out every file beside a solution, so keep exports of the solution itself back.
+c.CourseDirectory.ignore = [
+    ".ipynb_checkpoints",
+    "__pycache__",
+    "*.pyc",
+    "feedback",
+    *[f"a[0-9]*_*.{ending}" for ending in ("py", "md", "html", "pdf")],
+]
+
+c.GenerateAssignment.preprocessors = RELEASE_STEPS
