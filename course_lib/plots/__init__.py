@@ -3,24 +3,37 @@
 from course_lib.plots import palette
 from course_lib.plots.axis import TimeAxis
 from course_lib.plots.canvas import Canvas, Key
+from course_lib.plots.controls import Player, Stepper
 from course_lib.plots.diagram import Edge, Node, draw_diagram
 from course_lib.plots.graphs import plot_graph
+from course_lib.plots.kahn import kahn_stepper
+from course_lib.plots.live import LivePicture
 from course_lib.plots.palette import Style
 from course_lib.plots.picture import Picture
+from course_lib.plots.playback import replay
 from course_lib.plots.shapes import Rect
+from course_lib.plots.sliders import schedule_sliders
+from course_lib.plots.source import show_source
 from course_lib.plots.timelines import plot_timelines
 
 __all__ = [
     "Canvas",
     "Edge",
     "Key",
+    "LivePicture",
     "Node",
     "Picture",
+    "Player",
     "Rect",
+    "Stepper",
     "Style",
     "TimeAxis",
     "draw_diagram",
+    "kahn_stepper",
     "palette",
     "plot_graph",
     "plot_timelines",
+    "replay",
+    "schedule_sliders",
+    "show_source",
 ]

@@ -27,7 +27,7 @@ class TimeAxis:
 
     def ticks(self) -> list[Seconds]:
         """Round times, far enough apart for their labels."""
-        least = (self.end or 1) * 62 / self.width
+        least = (self.end or 1) * 72 / self.width
         steps = [*STEPS, *(60 * minutes for minutes in STEPS_IN_MINUTES)]
         steps += [3600 * k * 10 ** floor(log10(least / 3600)) for k in (2, 5, 10) if least > 86400]
         step = next(step for step in steps if step >= least)

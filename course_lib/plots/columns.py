@@ -17,6 +17,7 @@ class Slot:
     is_box: bool = False
     before: list["Slot"] = field(default_factory=list, repr=False)
     after: list["Slot"] = field(default_factory=list, repr=False)
+    drop: dict["Slot", float] = field(default_factory=dict, repr=False)  # to pass under these
     y: float = 0
 
 
@@ -89,15 +90,16 @@ def align(columns: Sequence[Column], gap: float) -> None:
 
 
 def _wish(slot: Slot, forwards: bool, inside: set[Slot]) -> float:
-    near, far = (slot.before, slot.after) if forwards else (slot.after, slot.before)
-    heights = [other.y for other in near if other in inside]
-    return median(heights or [other.y for other in far if other in inside] or [slot.y])
+    for side in (slot.before, slot.after) if forwards else (slot.after, slot.before):
+        if others := [other for other in side if other in inside and slot not in other.drop]:
+            return median(other.y + slot.drop.get(other, 0) for other in others)
+    return slot.y
 
 
 def _settle(column: Column, wishes: Sequence[float], gap: float) -> None:
     """Put slots where they wish. Those that would collide move as a block, to its mean wish."""
     spacing = [
-        a.height / 2 + a.below + b.height / 2 + (gap if a.is_box or b.is_box else 7)
+        a.height / 2 + a.below + b.height / 2 + (7, max(8, gap * 2 / 3), gap)[a.is_box + b.is_box]
         for a, b in pairwise(column)
     ]
     offsets = list(accumulate(spacing, initial=0.0))

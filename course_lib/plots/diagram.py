@@ -1,7 +1,7 @@
 """Draw styled boxes and arrows, laid out from left to right."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from course_lib.plots.canvas import PAGE, Canvas
 from course_lib.plots.grid import Link, Size
 from course_lib.plots.layout import Layout, lay_out
 from course_lib.plots.lettering import text_width, wrap
-from course_lib.plots.palette import INK, MARKED, MUTED, PANEL, PAPER, PLAIN, Style
+from course_lib.plots.palette import HALO, INK, MARKED, MUTED, PANEL, PAPER, PLAIN, Style
 from course_lib.plots.shapes import Rect, Shape
 
 
@@ -48,32 +48,44 @@ def draw_diagram(
     *,
     number_levels: bool = False,
     name_width: float = 130,
-    note_width: float = 0,
+    steady: bool = False,
 ) -> Layout:
-    """Draw below what the canvas holds. `note_width` keeps boxes still while their notes change."""
+    """Draw below what the canvas holds. A `steady` diagram keeps still as its states change."""
     compact = len(nodes) > 30
     lines = {node.name: _lines(node, name_width, compact) for node in nodes}
-    sizes = {node.name: _size(node, lines[node.name], note_width, compact) for node in nodes}
-    links = {Link(a, b, (style, text), _label_size(text)): style for a, b, style, text in edges}
-    layout = lay_out(sizes, list(links), PAGE, canvas.bottom)
+    sizes = {node.name: _size(node, lines[node.name], steady, compact) for node in nodes}
+    links = {
+        Link(a, b, (a if steady else style, label), _label_size(label)): Edge(a, b, style, label)
+        for a, b, style, label in edges
+    }
+    layout = lay_out(sizes, list(links), PAGE, canvas.bottom, heading=30 if number_levels else 0)
     for number, panel in enumerate(layout.levels if number_levels else []):
         canvas.box(panel, PANEL)
         canvas.text(
             panel.x, panel.top + 14, f"level {number}", size=11, colour=MUTED, align="center"
         )
-    for style in sorted(dict.fromkeys(links.values()), key=lambda style: style.weight):
-        canvas.arrows([layout.routes[link] for link in links if links[link] == style], style)
-    for (link, rect), edge in zip(layout.labels.items(), _labelled(edges), strict=True):
-        canvas.box(rect, Style(PAPER, weight=0))
-        ink = INK if links[link] == PLAIN else links[link].line
-        _write(canvas, rect, _label_lines(edge.label), ink, ink)
     for node in nodes:
-        _draw_node(canvas, node, layout.boxes[node.name], lines[node.name])
+        left, top, width, height = layout.boxes[node.name]
+        halo = Rect(left - 5, top - 5, width + 10, height + 10)
+        canvas.cover(halo)
+        if node.marked:
+            canvas.box(halo, HALO, shape=node.shape)
+    _draw_edges(canvas, links, layout)
+    for node in nodes:
+        style = MARKED if node.marked and node.style == PLAIN else node.style
+        canvas.box(layout.boxes[node.name], style, shape=node.shape)
+        note_ink = MUTED if style.ink == INK else style.ink
+        _write(canvas, layout.boxes[node.name], lines[node.name], style.ink, note_ink)
     return layout
 
 
-def _labelled(edges: Sequence[Edge]) -> list[Edge]:
-    return [edge for edge in dict.fromkeys(edges) if edge.label]
+def _draw_edges(canvas: Canvas, edges: Mapping[Link, Edge], layout: Layout) -> None:
+    styles = dict.fromkeys(edge.style for edge in edges.values())
+    for style in sorted(styles, key=lambda style: style.weight):
+        canvas.arrows([layout.routes[link] for link in edges if edges[link].style == style], style)
+    for link, rect in layout.labels.items():
+        canvas.box(rect, Style(PAPER, weight=0))
+        _write(canvas, rect, _label_lines(edges[link].label), INK, edges[link].style.ink)
 
 
 def _lines(node: Node, width: float, compact: bool) -> list[Line]:
@@ -84,10 +96,11 @@ def _lines(node: Node, width: float, compact: bool) -> list[Line]:
     return lines
 
 
-def _size(node: Node, lines: Sequence[Line], note_width: float, compact: bool) -> Size:
+def _size(node: Node, lines: Sequence[Line], steady: bool, compact: bool) -> Size:
     width, height = _extent(lines)
     padding = (14 if compact else 24) + {"box": 0, "barred": 6}.get(node.shape, 12)
-    return max(48, ceil(max(width, note_width) + padding)), ceil(height + (8 if compact else 18))
+    width = max(width, 72 if steady else 24)
+    return ceil(width + padding), ceil(height + (8 if compact else 18))
 
 
 def _extent(lines: Sequence[Line]) -> Size:
@@ -102,17 +115,6 @@ def _label_lines(label: str) -> list[Line]:
 def _label_size(label: str) -> Size | None:
     width, height = _extent(_label_lines(label))
     return (width + 6, height + 2) if label else None
-
-
-def _draw_node(canvas: Canvas, node: Node, rect: Rect, lines: Sequence[Line]) -> None:
-    style = node.style
-    if node.marked:
-        halo = Rect(rect.left - 3.5, rect.top - 3.5, rect.width + 7, rect.height + 7)
-        canvas.box(halo, replace(MARKED, weight=1.8), shape=node.shape)
-        if style == PLAIN:
-            style = replace(MARKED, weight=1)
-    canvas.box(rect, style, shape=node.shape)
-    _write(canvas, rect, lines, style.ink, MUTED if style.ink == INK else style.ink)
 
 
 def _write(canvas: Canvas, rect: Rect, lines: Sequence[Line], ink: str, note_ink: str) -> None:

@@ -109,13 +109,13 @@ def _pairs(edges: Iterable[Sequence[TaskName]]) -> list[Pair]:
 
 
 def _mark_keys(legend: str | None, boxes: bool, wrong: bool, missing: bool) -> list[Key]:
-    """The legend stands beside the first kind of mark in use. Arrows have words of their own."""
+    """The legend stands beside the mark if there is one kind, and on its own otherwise."""
     keys = [Key(MARKED, "")] if boxes else []
     keys += [Key(WRONG, "wrong", "arrow")] if wrong else []
     keys += [Key(MISSING, "missing", "arrow")] if missing else []
-    if legend:
-        keys[:1] = [(keys[0] if keys else Key(PLAIN, "", None))._replace(meaning=legend)]
-    return [key for key in keys if key.meaning]
+    if legend and len(keys) == 1:
+        return [keys[0]._replace(meaning=legend)]
+    return [key for key in [*keys, Key(PLAIN, legend or "", None)] if key.meaning]
 
 
 def _describe(tasks: Tasks, pairs: Collection[Pair], sound: bool) -> str:

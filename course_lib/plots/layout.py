@@ -19,7 +19,6 @@ from course_lib.plots.shapes import Rect, joined, points_of, reverse, rounded
 LANE = 6  # between arrows that run side by side round a fold
 LOOP = 12  # between a box and an arrow that runs back under it
 HEAD = 9  # the straight end of an arrow
-HEADING = 30  # above each row, for the names of its levels
 
 Places = dict[Slot, Rect]
 
@@ -34,14 +33,18 @@ class Layout(NamedTuple):
 
 
 def lay_out(
-    sizes: Mapping[str, Size], links: Sequence[Link], page: float, top: float = 0
+    sizes: Mapping[str, Size],
+    links: Sequence[Link],
+    page: float,
+    top: float = 0,
+    heading: float = 0,
 ) -> Layout:
-    """Place boxes of at least the given sizes, in rows about `page` wide."""
+    """Place boxes of at least the given sizes, in rows `page` wide with a `heading` above each."""
     if not sizes:
         return Layout({}, {}, {}, [])
     grid = make_grid(sizes, links, page)
     loops = _make_room_for_loops(grid)
-    entered, left, turns, levels = _place_rows(grid, page, top)
+    entered, left, turns, levels = _place_rows(grid, page, top, heading)
     landings = _landings(grid, left, loops)
     routes, labels = {}, {}
     for link, chain in grid.chains.items():
@@ -75,11 +78,14 @@ def _make_room_for_loops(grid: Grid) -> dict[Link, tuple[float, float]]:
             source.below += height if source is target else height + LOOP
             depth = source.below - height / 2
             loops[link] = depth, depth if source is target else target.below
+            if len(chain) > 2:
+                chain[1].drop[target] = target.height / 2 + target.below
+                chain[-2].drop[source] = source.height / 2 + depth
     return loops
 
 
 def _place_rows(
-    grid: Grid, page: float, top: float
+    grid: Grid, page: float, top: float, heading: float
 ) -> tuple[Places, Places, dict[Slot, Path], list[Rect]]:
     """Where arrows enter and leave each slot, the turn that joins the two at a fold, and levels."""
     entered: Places = {}
@@ -91,7 +97,7 @@ def _place_rows(
     for first, last in pairwise([0, *grid.folds, len(grid.columns) - 1]):
         row = grid.columns[first : last + 1]
         align(row, spacing)
-        places, bottom = _place_row(row, margin, top + HEADING, page)
+        places, bottom = _place_row(row, margin, top + heading, page)
         entered, left = places | entered, left | places
         for column in row:
             if any(slot.is_box for slot in column):

@@ -31,10 +31,12 @@ class Style:
 
 
 PLAIN = Style("#6c8399", "#edf3f9")
-MARKED = Style(AMBER, "#ffe9a3", weight=2.6)  # look here
+MARKED = Style(AMBER, "#fff1c2", weight=2.2)  # look here
 CRITICAL = Style(PURPLE, "#f5e6f4", weight=2.6)
 WRONG = Style(RED, "#fde7dc", weight=2.6)
 MISSING = Style(RED, weight=1.6, dashed=True, ink=RED)
+SPENT = Style("#c3ccd5", dashed=True)  # an arrow that no longer holds anything up
+HALO = Style(AMBER, "#ffdf80", weight=0)
 GRID = Style(RULE, weight=1)
 PANEL = Style(WASH, WASH, weight=0)
 
