@@ -15,6 +15,7 @@ from course_lib.plots.shapes import Rect
 from course_lib.plots.sliders import schedule_sliders
 from course_lib.plots.source import show_source
 from course_lib.plots.timelines import plot_timelines
+from course_lib.plots.workflows import plot_workflow
 
 __all__ = [
     "Canvas",
@@ -33,6 +34,7 @@ __all__ = [
     "palette",
     "plot_graph",
     "plot_timelines",
+    "plot_workflow",
     "replay",
     "schedule_sliders",
     "show_source",

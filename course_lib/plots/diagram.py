@@ -55,7 +55,7 @@ def draw_diagram(
     lines = {node.name: _lines(node, name_width, compact) for node in nodes}
     sizes = {node.name: _size(node, lines[node.name], steady, compact) for node in nodes}
     links = {
-        Link(a, b, (a if steady else style, label), _label_size(label)): Edge(a, b, style, label)
+        Link(a, b, a if steady else style, _label_size(label)): Edge(a, b, style, label)
         for a, b, style, label in edges
     }
     layout = lay_out(sizes, list(links), PAGE, canvas.bottom, heading=30 if number_levels else 0)

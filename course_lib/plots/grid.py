@@ -107,11 +107,14 @@ def _thread(
     for link in links:
         source, target, kind, label = link
         line: Hashable = link
-        if len(long) > 8 and span[link] > 1 and not label:
+        if label and span[link] > 0:
+            line = ("to", target, kind)
+        elif len(long) > 8 and span[link] > 1:
             fans_out = leaving[source] >= arriving[target]
             line = ("from", source, kind) if fans_out else ("to", target, kind)
         first, last = sorted((boxes[source], boxes[target]), key=at.__getitem__)
-        between = [slots[line, number] for number in range(at[first] + 1, at[last])]
+        passed = range(at[first] + 1, at[last])
+        between = [slots[link if label and n == passed[0] else line, n] for n in passed]
         chains[link] = [first, *between, last] if first is not last else [first]
         if label and span[link] > 0:
             between[0].width, between[0].height = label

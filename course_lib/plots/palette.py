@@ -37,6 +37,8 @@ WRONG = Style(RED, "#fde7dc", weight=2.6)
 MISSING = Style(RED, weight=1.6, dashed=True, ink=RED)
 SPENT = Style("#c3ccd5", dashed=True)  # an arrow that no longer holds anything up
 HALO = Style(AMBER, "#ffdf80", weight=0)
+EFFECT = Style(INK, "#d5e2ee", weight=1.4)
+ENDING = Style(INK, weight=1.8)
 GRID = Style(RULE, weight=1)
 PANEL = Style(WASH, WASH, weight=0)
 

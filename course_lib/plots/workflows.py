@@ -1,0 +1,159 @@
+"""A workflow's design, sound or not, and how far one instance of it has got."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from course_lib import workflow
+from course_lib.plots.canvas import Canvas, Key
+from course_lib.plots.diagram import Edge, Node, draw_diagram
+from course_lib.plots.graphs import Pair, arrows_of, name_set, on_cycles
+from course_lib.plots.lettering import count, listing
+from course_lib.plots.palette import (
+    DONE,
+    EFFECT,
+    ENDING,
+    FAILED,
+    MISSING,
+    PLAIN,
+    SPENT,
+    STATES,
+    WRONG,
+    Style,
+)
+from course_lib.plots.picture import Picture
+from course_lib.plots.shapes import Shape
+from course_lib.workflow import Approval, Choice, End, Step, Workflow
+
+States = Mapping[str, str | None]
+
+
+class Kind(NamedTuple):
+    """How one kind of node looks, and what the legend calls it."""
+
+    style: Style
+    meaning: str
+    shape: Shape
+
+
+PURE = Kind(PLAIN, "pure step", "box")
+CHANGE = Kind(EFFECT, "effect", "barred")
+KINDS = {
+    Choice: Kind(PLAIN, "condition", "hexagon"),
+    Approval: Kind(PLAIN, "approval", "slanted"),
+    End: Kind(ENDING, "terminal state", "pill"),
+}
+
+
+def plot_workflow(
+    definition: Workflow,
+    *,
+    states: States | None = None,
+    marked: Iterable[str] = (),
+    title: str | None = None,
+) -> Picture:
+    """Each kind of node in its own shape, with arrows named for the outcomes that they follow.
+
+    `states` gives a node's state in a run, such as "running", or the outcome that it ended with.
+    """
+    if not isinstance(definition, Workflow):
+        kind = type(definition).__name__
+        raise TypeError(f"plot_workflow needs a Workflow, not a {kind}. plot_graph draws tasks.")
+    marks = name_set(marked)
+    pairs = arrows_of(definition.tasks)
+    cyclic = on_cycles(pairs)
+    ghosts = list(dict.fromkeys(dep for dep, _ in pairs if dep not in definition))
+    nodes = [_node(definition, name, states, cyclic) for name in definition.by_name]
+    nodes += [Node(name, ["not a step"], MISSING) for name in ghosts]
+    nodes = [replace(node, marked=node.name in marks) for node in nodes]
+    canvas = Canvas()
+    draw_diagram(
+        canvas,
+        nodes,
+        _edges(definition, states or {}, cyclic),
+        name_width=112,
+        steady=states is not None,
+    )
+
+    by_kind = {
+        key: [node.name for node in definition.nodes if _kind(node) == key]
+        for key in [PURE, CHANGE, *KINDS.values()]
+    }
+    facts = {f"{key.meaning.capitalize()}s": names for key, names in by_kind.items()} | {
+        "On a cycle": list(dict.fromkeys(name for _, name in cyclic)),
+        "Needed but not a step": ghosts,
+        "Marked": [node.name for node in nodes if node.marked],
+    }
+    for name in definition.by_name if states else []:
+        facts.setdefault(f"In the run, {(states or {}).get(name) or 'waiting'}", []).append(name)
+    alt = [f'The workflow "{definition.name}", of {count(len(definition.nodes), "node")}.']
+    alt += [f"{heading}: {listing(names)}." for heading, names in facts.items() if names]
+    keys = [Key(*key) for key, names in by_kind.items() if names]
+    keys += [Key(WRONG, "cycle: none of these can start", "arrow")] if cyclic else []
+    return canvas.picture(" ".join(alt), title=title, keys=keys)
+
+
+def _kind(node: workflow.Node) -> Kind:
+    return CHANGE if isinstance(node, Step) and node.effect else KINDS.get(type(node), PURE)
+
+
+def _node(definition: Workflow, name: str, states: States | None, cyclic: list[Pair]) -> Node:
+    node = definition[name]
+    kind, notes = _kind(node), _notes(node)
+    style = WRONG if any(name in pair for pair in cyclic) else kind.style
+    if (times := Counter(node.name for node in definition.nodes)[name]) > 1:
+        style, notes = WRONG, [*notes, f"declared {times} times"]
+    if states is not None:
+        state = states.get(name) or "waiting"
+        style = _state_style(node, state)
+        notes.append(f"{style.sign} {state}".strip())
+    return Node(name, notes, style, kind.shape)
+
+
+def _notes(node: workflow.Node) -> list[str]:
+    """What the shape and the arrows leave unsaid."""
+    notes = []
+    if isinstance(node, Step):
+        notes += [f"on {node.effect}"] if node.effect else []
+        notes += [f"up to {node.rounds} rounds"] if node.rounds > 1 else []
+    if isinstance(node, End) and node.state != node.name:
+        notes.append(f"ends {node.state}")
+    if node.after and node.after_any:
+        notes.append(f"after {listing([*node.after, 'any other'], 3)}")
+    elif len(node.after) > 1:
+        notes.append("after all")
+    elif len(node.after_any) > 1:
+        notes.append("after any")
+    return notes
+
+
+def _state_style(node: workflow.Node, state: str) -> Style:
+    if state in STATES:
+        return STATES[state]
+    if state in node.mishaps:
+        return replace(FAILED, sign="?") if state == "unknown" else FAILED
+    return DONE if state in (*node.outcomes, "reached") else PLAIN
+
+
+def _edges(definition: Workflow, states: States, cyclic: list[Pair]) -> list[Edge]:
+    """One arrow for each pair of nodes, however many outcomes join them."""
+    joins: dict[Pair, list[workflow.Edge]] = defaultdict(list)
+    for edge in definition.edges:
+        joins[edge.source, edge.target].append(edge)
+    edges = []
+    for (source, target), join in joins.items():
+        outcomes = list(dict.fromkeys(edge.outcome for edge in join))
+        node = definition.by_name.get(source)
+        possible = [*node.outcomes, *node.mishaps] if node else outcomes
+        ended = states.get(source)
+        style = PLAIN
+        if "skipped" in (ended, states.get(target)) or ended in set(possible) - set(outcomes):
+            style = SPENT
+        if (source, target) in cyclic or not set(outcomes) <= set(possible):
+            style = WRONG
+        default = node.default if isinstance(node, Choice) else None
+        words = [f"{outcome} (default)" if outcome == default else outcome for outcome in outcomes]
+        joint = " or " if all(edge.alternative for edge in join) else " and "
+        edges.append(Edge(source, target, style, "" if words == ["done"] else joint.join(words)))
+    return edges
