@@ -1,0 +1,165 @@
+"""From a download to submitted/. One student's trouble never stops the rest."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nbgrader.apps import NbGraderAPI
+
+from course_lib.grading.course import CourseError
+from course_lib.grading.intake import shelving
+from course_lib.grading.intake.files import DAMAGE, File, list_files, open_zips
+from course_lib.grading.intake.layouts import Sender, Upload, sort_by_sender
+from course_lib.grading.intake.recognise import (
+    Fingerprint,
+    candidates,
+    describe_choice,
+    fingerprint,
+    read_cells,
+)
+from course_lib.grading.intake.roster import enrol, identify
+
+RENAME = "Unzip the download, change the name on one student's files, and collect that folder."
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What came of a download."""
+
+    students: list[str] = field(default_factory=list)  # ids; each has a folder, perhaps empty
+    problems: list[str] = field(default_factory=list)  # sentences for the instructor
+
+
+def collect(course: NbGraderAPI, assignment: str, source: Path) -> Intake:
+    """Put each student's notebook from a zip or a folder into submitted/, under its right name."""
+    places = course.coursedir
+    submitted = Path(places.root, places.submitted_directory).resolve()
+    if source.resolve().is_relative_to(submitted) or submitted.is_relative_to(source.resolve()):
+        raise CourseError(f"{source} overlaps {submitted}. To grade what is there, omit --from.")
+    solutions = Path(places.format_path(places.source_directory, ".", assignment))
+    notebooks = [fingerprint(path) for path in sorted(solutions.glob("*.ipynb"))]
+    intake = Intake()
+    with ExitStack() as stack, course.gradebook as gradebook:
+        uploads, strays = sort_by_sender(list_files(source, stack))
+        intake.problems.extend(_about_strays(strays))
+        if not uploads:
+            raise CourseError(" ".join([f"{source} holds no student's files.", *intake.problems]))
+        for student, senders in identify(uploads, gradebook.students).items():
+            folder = Path(places.format_path(places.submitted_directory, student, assignment))
+            if doubt := _doubt(student, senders, folder):
+                intake.problems.append(_printable(doubt))
+                continue
+            [sender] = senders
+            enrol(gradebook, student, sender)
+            intake.students.append(student)
+            for problem in _take(sender, uploads[sender], notebooks, folder):
+                intake.problems.append(_printable(f"{student}: {problem}"))
+    return intake
+
+
+def _doubt(student: str, senders: Sequence[Sender], folder: Path) -> str:
+    """Why we cannot tell who this is, if we cannot."""
+    sender = senders[0]
+    if len(senders) > 1:
+        listed = " and ".join(f'"{each.label}" ({each.seat or each.account})' for each in senders)
+        return f"{listed} would share the id {student}, so none was collected. {RENAME}"
+    if " or " in student:
+        return (
+            f'"{sender.label}" could be {student}. Change that name to the id, and collect again.'
+        )
+    seat = shelving.last_receipt(folder).seat
+    if seat.isdigit() and sender.seat.isdigit() and seat != sender.seat:
+        return (
+            f'"{sender.label}" ({sender.seat}) was not collected: a namesake ({seat}) has handed '
+            f"this in as {student}. {RENAME}"
+        )
+    return ""
+
+
+def _take(
+    sender: Sender, uploads: Sequence[Upload], notebooks: Sequence[Fingerprint], folder: Path
+) -> Iterator[str]:
+    """Shelve the student's last attempt that holds a notebook, and yield what is amiss."""
+    attempts = sorted({upload.attempt for upload in uploads}, reverse=True)
+    for attempt in attempts:
+        batch = [upload for upload in uploads if upload.attempt == attempt]
+        with ExitStack() as stack:
+            files, problems = _choose(open_zips((u.file for u in batch), stack), notebooks)
+        yield from (f"In the attempt of {attempt}: {p}" if attempt else p for p in problems)
+        if files:
+            break
+    else:
+        if shelving.holds(folder):
+            yield "The earlier submission stands."
+        folder.mkdir(parents=True, exist_ok=True)
+        return
+    if attempt != attempts[0]:
+        yield f"The attempt of {attempt} was taken instead."
+    if any(upload.late for upload in batch):
+        yield "Canvas marks this submission as late. No points are taken off."
+    last = shelving.last_receipt(folder)
+    receipt = shelving.Receipt(shelving.digest(files), sender.seat, max(u.serial for u in batch))
+    if receipt.digest == last.digest:
+        return  # and so whatever the instructor has mended in the folder stays
+    if len(receipt.serial) == len(last.serial) and receipt.serial < last.serial:
+        yield "This download is older than the submission already collected, which stands."
+    elif earlier := shelving.shelve(folder, files, receipt):
+        yield f"This replaces an earlier submission, which is kept in {earlier}."
+
+
+def _choose(
+    files: Sequence[File], notebooks: Sequence[Fingerprint]
+) -> tuple[dict[str, bytes], list[str]]:
+    """What to shelve, by name, and what is amiss."""
+    chosen: dict[str, File] = {}
+    problems = [_refused(file) for file in files if file.refusal]
+    for notebook in notebooks:
+        found = candidates(files, notebook)
+        if not found:
+            listed = ", ".join(f'"{file.path}"' for file in files[:5]) or "an empty zip"
+            problems.append(f"{notebook.name} is not among the {len(files)} files sent: {listed}.")
+        elif len(found) == 1:
+            chosen[f"{notebook.name}.ipynb"] = found[0]
+        else:
+            # Under the assignment's own name, plain nbgrader would grade one of them.
+            names = [f"{notebook.name} (candidate {n + 1}).ipynb" for n in range(len(found))]
+            chosen |= dict(zip(names, found, strict=True))
+            problems.append(f"{describe_choice(found)} In submitted/, delete all but one.")
+    for file in chosen.values():
+        try:
+            read_cells(file)
+        except CourseError as error:
+            problems.append(f'"{file.path}" cannot be read: {error}.')
+    beside = {file.path.parent for file in chosen.values()}
+    for file in files:  # modules that the notebook may import
+        is_module = file.path.suffix == ".py" and file.path.stem.isidentifier()
+        if is_module and file.path.parent in beside and not file.refusal:
+            chosen[file.path.name] = file
+    return {name: _content(file) for name, file in chosen.items()}, problems
+
+
+def _content(file: File) -> bytes:
+    try:
+        return file.read()
+    except DAMAGE:
+        return b""  # stands in for it, so that the student is reported as unreadable
+
+
+def _about_strays(files: Sequence[File]) -> Iterator[str]:
+    for file in files:
+        if file.refusal:
+            yield _printable(_refused(file))
+        elif file.suffix in (".ipynb", ".zip"):
+            yield _printable(
+                f'Nothing says whose "{file.path}" is. Put it in a folder named for the student.'
+            )
+
+
+def _refused(file: File) -> str:
+    return f'"{file.path}" is refused: {file.refusal}.'
+
+
+def _printable(message: str) -> str:
+    """A file's name must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)

@@ -1,0 +1,131 @@
+"""Which of a student's files is the assignment, going by content more than by name."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from course_lib.grading.course import CourseError
+from course_lib.grading.intake.files import DAMAGE, File, list_folder
+
+# Browsers add ".txt" or ".json" to a notebook, and Colab saves one under its bare title.
+NOTEBOOK_SUFFIXES = (".ipynb", ".json", ".txt", "")
+CHECKS = re.compile(r"^from course_lib\.checks\.([\w.]+) import .*\bcheck\b", re.MULTILINE)
+DEFINED = re.compile(r"^(?:(?:async )?def |class |(?=\w+ = ))(\w+)", re.MULTILINE)
+SOLUTION = re.compile(r"BEGIN SOLUTION.*?END SOLUTION", re.DOTALL)
+STUBS = {"# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE"}
+
+
+class Ambiguous(CourseError):
+    """More than one file could be the student's work."""
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What marks a notebook as a copy of one assignment."""
+
+    name: str
+    checks: set[str]  # the module that its `check` comes from
+    given: set[str]  # the lines that students are handed
+    answers: set[str]  # the names that its answer cells define
+
+
+def fingerprint(source_notebook: Path) -> Fingerprint:
+    """The marks of the instructor's notebook."""
+    given, answers = [], []
+    for cell in json.loads(source_notebook.read_bytes())["cells"]:
+        text, solutions = SOLUTION.subn("", _text(cell))
+        is_answer = cell["metadata"].get("nbgrader", {}).get("solution")
+        if solutions or not is_answer:
+            given.append(text)
+        if is_answer:
+            answers += DEFINED.findall(text)
+    text = "\n".join(given)
+    return Fingerprint(source_notebook.stem, set(CHECKS.findall(text)), _lines(text), set(answers))
+
+
+def find_notebook(folder: Path, source_notebook: Path) -> Path | None:
+    """The student's copy of `source_notebook`, which may be unreadable, or None if there is none.
+
+    Raises `Ambiguous` if there are several.
+    """
+    files = list_folder(folder) if folder.is_dir() and not folder.is_symlink() else []
+    found = candidates(files, fingerprint(source_notebook))
+    if len(found) > 1:
+        raise Ambiguous(f"{describe_choice(found)} Keep one of them in {folder}.")
+    if not found:
+        return None
+    path = folder
+    for part in found[0].path.parts:  # as the disk spells it
+        path = next(p for p in path.iterdir() if unicodedata.normalize("NFC", p.name) == part)
+    return path
+
+
+def describe_choice(files: Iterable[File]) -> str:
+    """The sentence for a student who has several candidates."""
+    listed = " and ".join(f'"{file.path}"' for file in files)
+    return f"{listed} differ, and each could be the work to grade."
+
+
+def candidates(files: Iterable[File], assignment: Fingerprint) -> list[File]:
+    """The files that could be the student's work. Copies with the same cells count once."""
+    worked: dict[int, File] = {}
+    untouched, damaged = [], []
+    for file in sorted(files, key=lambda file: file.path.name != f"{assignment.name}.ipynb"):
+        if file.refusal or file.suffix not in NOTEBOOK_SUFFIXES:
+            continue
+        try:
+            text = read_cells(file)
+        except CourseError:
+            damaged += [file] if file.suffix == ".ipynb" else []
+            continue
+        if not _is_copy(text, _is_named(file, assignment), assignment):
+            continue
+        if _lines(text) - assignment.given - STUBS:
+            worked.setdefault(hash(text), file)
+        else:
+            untouched.append(file)
+    # A damaged file under the assignment's name may well be the final version.
+    named = [file for file in damaged if _is_named(file, assignment)]
+    return [*worked.values(), *named] or damaged or untouched[:1]
+
+
+def read_cells(file: File) -> str:
+    """The text of all a notebook's cells. Raises CourseError, with the cause, if it has none."""
+    try:
+        return "\n".join(filter(None, map(_text, json.loads(file.read())["cells"])))
+    except json.JSONDecodeError as error:
+        cause = f"it is not whole JSON: {error}" if file.size else "it is empty"
+    except (TypeError, KeyError, AttributeError):
+        cause = "it is JSON, but not a notebook"
+    except DAMAGE as error:
+        cause = str(error)
+    raise CourseError(cause)
+
+
+def _is_copy(text: str, named: bool, assignment: Fingerprint) -> bool:
+    checks = set(CHECKS.findall(text))
+    if checks & assignment.checks or _mostly(assignment.given, _lines(text)):
+        return True
+    if checks:
+        return False  # a lesson or another assignment, whatever it is called
+    return named or _mostly(assignment.answers, set(DEFINED.findall(text)))
+
+
+def _is_named(file: File, assignment: Fingerprint) -> bool:
+    return assignment.name.casefold() in re.sub(r"[ -]", "_", file.path.name.casefold())
+
+
+def _mostly(wanted: set[str], found: set[str]) -> bool:
+    return len(wanted & found) > len(wanted) / 2
+
+
+def _text(cell: Any) -> str:
+    return "".join(cell.get("source") or "").replace("\r\n", "\n").rstrip()
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.splitlines()} - {"", "#", "###"}
