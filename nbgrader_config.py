@@ -1,10 +1,16 @@
 """Read by `nbgrader`, by Formgrader and by `course`, so that all three do the same."""
 
+import os
+import sysconfig
 from pathlib import Path
 
 from course_lib.grading.release import RELEASE_STEPS
 
 c = get_config()  # noqa: F821 (nbgrader supplies it)
+
+# nbgrader starts `alembic` by name to make a gradebook, which fails in a venv that is not active.
+if sysconfig.get_path("scripts") not in os.get_exec_path():
+    os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
 
 c.CourseDirectory.root = str(Path(__file__).parent)
 c.CourseDirectory.source_directory = "solutions"
