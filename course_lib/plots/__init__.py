@@ -6,6 +6,7 @@ from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.controls import Player, Stepper
 from course_lib.plots.diagram import Edge, Node, draw_diagram
 from course_lib.plots.graphs import plot_graph
+from course_lib.plots.interleavings import plot_interleaving
 from course_lib.plots.kahn import kahn_stepper
 from course_lib.plots.live import LivePicture
 from course_lib.plots.palette import Style
@@ -33,6 +34,7 @@ __all__ = [
     "kahn_stepper",
     "palette",
     "plot_graph",
+    "plot_interleaving",
     "plot_timelines",
     "plot_workflow",
     "replay",

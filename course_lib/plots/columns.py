@@ -1,9 +1,10 @@
 """Order the slots of each column so that few links cross, then line up the linked ones."""
 
 from bisect import bisect_right, insort
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from random import Random
 from statistics import fmean, median
 
 
@@ -15,6 +16,7 @@ class Slot:
     height: float = 0
     below: float = 0  # extra room under a box, for arrows that run backwards
     is_box: bool = False
+    aside: bool = False  # gives way, so that the main line stays straight
     before: list["Slot"] = field(default_factory=list, repr=False)
     after: list["Slot"] = field(default_factory=list, repr=False)
     drop: dict["Slot", float] = field(default_factory=dict, repr=False)  # to pass under these
@@ -24,10 +26,21 @@ class Slot:
 Column = list[Slot]
 
 
-def untangle(columns: list[Column]) -> list[Column]:
-    """Sweep to and fro, sorting by the neighbours' mean place. A tie keeps the declared order."""
+def untangle(columns: Sequence[Column]) -> list[Column]:
+    """The order with the fewest crossings that a few tries find. A tie keeps the declared order."""
+    fewest, best = _sweep(list(columns))
+    dice = Random(0)
+    for _ in range(min(8, 400 // sum(map(len, columns)))):
+        if fewest:
+            found, order = _sweep([sorted(column, key=lambda _: dice.random()) for column in best])
+            fewest, best = (found, order) if found < fewest else (fewest, best)
+    return best
+
+
+def _sweep(columns: list[Column]) -> tuple[int, list[Column]]:
+    """Go to and fro, sorting each column by the mean place of its neighbours."""
     best, fewest = list(columns), crossings(columns)
-    for sweep in range(12):
+    for sweep in range(8):
         if fewest == 0:
             break
         forwards = sweep % 2 == 0
@@ -38,13 +51,18 @@ def untangle(columns: list[Column]) -> list[Column]:
             _swap_neighbours(columns, on_ties=sweep % 4 == 2)
         if (now := crossings(columns)) < fewest:
             best, fewest = list(columns), now
-    return best
+    return fewest, best
+
+
+def _ports(slot: Slot, others: Sequence[Slot], place: Mapping[Slot, int]) -> list[float]:
+    """Where the slot's links meet its neighbours: at their place, or just under it."""
+    return [place[other] + (other in slot.drop) / 2 for other in others]
 
 
 def _sorted_beside(column: Column, fixed: Column, forwards: bool) -> Column:
     place = {slot: index for index, slot in enumerate(fixed)}
     linked = {slot: links for slot in column if (links := slot.before if forwards else slot.after)}
-    moved = iter(sorted(linked, key=lambda slot: fmean(place[other] for other in linked[slot])))
+    moved = iter(sorted(linked, key=lambda slot: fmean(_ports(slot, linked[slot], place))))
     return [next(moved) if slot in linked else slot for slot in column]
 
 
@@ -53,7 +71,8 @@ def _swap_neighbours(columns: list[Column], on_ties: bool) -> None:
 
     def tangles(upper: Slot, lower: Slot) -> int:
         sides = (upper.before, lower.before), (upper.after, lower.after)
-        return sum(place[a] > place[b] for ours, theirs in sides for a in ours for b in theirs)
+        ports = [(_ports(upper, x, place), _ports(lower, y, place)) for x, y in sides]
+        return sum(a > b for ours, theirs in ports for a in ours for b in theirs)
 
     for number, column in enumerate(columns):
         column = columns[number] = list(column)
@@ -69,12 +88,12 @@ def crossings(columns: Sequence[Column]) -> int:
     """How many pairs of links cross."""
     total = 0
     for left, right in pairwise(columns):
-        place = {slot: index for index, slot in enumerate(right)}
-        seen: list[int] = []
-        for slot in left:
-            for end in sorted(place[other] for other in slot.after):
-                total += len(seen) - bisect_right(seen, end)
-                insort(seen, end)
+        place = {slot: index for column in (left, right) for index, slot in enumerate(column)}
+        links = [(*_ports(b, [a], place), *_ports(a, [b], place)) for a in left for b in a.after]
+        seen: list[float] = []
+        for _, end in sorted(links):
+            total += len(seen) - bisect_right(seen, end)
+            insort(seen, end)
     return total
 
 
@@ -86,28 +105,47 @@ def align(columns: Sequence[Column], gap: float) -> None:
     for sweep in range(9):
         forwards = sweep % 2 == 0
         for column in columns if forwards else reversed(columns):
-            _settle(column, [_wish(slot, forwards, inside) for slot in column], gap)
+            _settle(column, _wishes(column, forwards, inside), gap)
+    for column in reversed(columns):  # so that an arrow bends before its label, and not again
+        if not any(slot.is_box for slot in column):
+            _settle(column, _wishes(column, False, inside), gap)
 
 
-def _wish(slot: Slot, forwards: bool, inside: set[Slot]) -> float:
+def _wishes(column: Column, forwards: bool, inside: set[Slot]) -> list[float]:
+    """A slot with no neighbour to follow keeps close to the rest of its column."""
+    wishes = [_wish(slot, forwards, inside) for slot in column]
+    middle = median([wish for wish in wishes if wish is not None] or [0])
+    return [middle if wish is None else wish for wish in wishes]
+
+
+def _wish(slot: Slot, forwards: bool, inside: set[Slot]) -> float | None:
     for side in (slot.before, slot.after) if forwards else (slot.after, slot.before):
-        if others := [other for other in side if other in inside and slot not in other.drop]:
+        others = [x for x in side if x in inside and slot not in x.drop and x.aside <= slot.aside]
+        if others:
             return median(other.y + slot.drop.get(other, 0) for other in others)
-    return slot.y
+    return None
 
 
 def _settle(column: Column, wishes: Sequence[float], gap: float) -> None:
     """Put slots where they wish. Those that would collide move as a block, to its mean wish."""
-    spacing = [
-        a.height / 2 + a.below + b.height / 2 + (7, max(8, gap * 2 / 3), gap)[a.is_box + b.is_box]
-        for a, b in pairwise(column)
+    steps = [
+        a.height / 2 + a.below + _between(a, b, gap) + b.height / 2 for a, b in pairwise(column)
     ]
-    offsets = list(accumulate(spacing, initial=0.0))
-    blocks: list[list[float]] = []
-    for wish, offset in zip(wishes, offsets, strict=False):
-        blocks.append([wish - offset])
-        while len(blocks) > 1 and fmean(blocks[-2]) > fmean(blocks[-1]):
-            blocks[-2:] = [blocks[-2] + blocks[-1]]
-    bases = [base for block in blocks for base in [fmean(block)] * len(block)]
+    offsets = list(accumulate(steps, initial=0.0))
+    blocks: list[tuple[float, float, int]] = []  # base, weight, size
+    for slot, wish, offset in zip(column, wishes, offsets, strict=False):
+        base, weight, size = wish - offset, 0.0001 if slot.aside else 1, 1
+        while blocks and blocks[-1][0] > base:
+            above, its_weight, its_size = blocks.pop()
+            base = fmean([base, above], [weight, its_weight])
+            weight, size = weight + its_weight, size + its_size
+        blocks.append((base, weight, size))
+    bases = [base for base, _, size in blocks for _ in range(size)]
     for slot, base, offset in zip(column, bases, offsets, strict=False):
         slot.y = base + offset
+
+
+def _between(a: Slot, b: Slot, gap: float) -> float:
+    if a.is_box and b.is_box and not (a.aside and b.aside):
+        return gap
+    return max(8, gap * 2 / 3) if a.is_box != b.is_box else 7

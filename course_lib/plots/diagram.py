@@ -12,16 +12,23 @@ from course_lib.plots.lettering import text_width, wrap
 from course_lib.plots.palette import HALO, INK, MARKED, MUTED, PANEL, PAPER, PLAIN, Style
 from course_lib.plots.shapes import Rect, Shape
 
+MOST_ARROWS = 3000
+
 
 @dataclass(frozen=True)
 class Node:
-    """A box: its name, with short notes under it. A `marked` one says "look here"."""
+    """A box: its name, with short notes under it. A `marked` one says "look here".
+
+    An `aside` is a small box off the main line, with one arrow into it and none out.
+    """
 
     name: str
     notes: Sequence[str] = ()
     style: Style = PLAIN
     shape: Shape = "box"
     marked: bool = False
+    label: str | None = None  # shown in place of the name
+    aside: bool = False
 
 
 class Edge(NamedTuple):
@@ -51,12 +58,17 @@ def draw_diagram(
     steady: bool = False,
 ) -> Layout:
     """Draw below what the canvas holds. A `steady` diagram keeps still as its states change."""
+    if len(edges) > MOST_ARROWS:
+        raise ValueError(f"A picture holds at most {MOST_ARROWS:,} arrows, not {len(edges):,}.")
     compact = len(nodes) > 30
-    lines = {node.name: _lines(node, name_width, compact) for node in nodes}
-    sizes = {node.name: _size(node, lines[node.name], steady, compact) for node in nodes}
+    lines = {node.name: _lines(node, name_width, compact or node.aside) for node in nodes}
+    sizes = {
+        node.name: _size(node, lines[node.name], steady, compact or node.aside) for node in nodes
+    }
+    asides = {node.name for node in nodes if node.aside}
     links = {
-        Link(a, b, a if steady else style, _label_size(label)): Edge(a, b, style, label)
-        for a, b, style, label in edges
+        Link(a, b, a if steady else style, _label_size(text), b in asides): Edge(a, b, style, text)
+        for a, b, style, text in edges
     }
     layout = lay_out(sizes, list(links), PAGE, canvas.bottom, heading=30 if number_levels else 0)
     for number, panel in enumerate(layout.levels if number_levels else []):
@@ -90,7 +102,7 @@ def _draw_edges(canvas: Canvas, edges: Mapping[Link, Edge], layout: Layout) -> N
 
 def _lines(node: Node, width: float, compact: bool) -> list[Line]:
     size = 11 if compact else 13
-    lines = [Line(text, size, False) for text in wrap(node.name, width, size)]
+    lines = [Line(text, size, False) for text in wrap(node.label or node.name, width, size)]
     for note in node.notes:
         lines += [Line(text, size - 1.5, True) for text in wrap(note, width + 20, size - 1.5)]
     return lines
@@ -98,7 +110,7 @@ def _lines(node: Node, width: float, compact: bool) -> list[Line]:
 
 def _size(node: Node, lines: Sequence[Line], steady: bool, compact: bool) -> Size:
     width, height = _extent(lines)
-    padding = (14 if compact else 24) + {"box": 0, "barred": 6}.get(node.shape, 12)
+    padding = (14 if compact else 24) + {"box": 0, "barred": 6, "slanted": 4}.get(node.shape, 12)
     width = max(width, 72 if steady else 24)
     return ceil(width + padding), ceil(height + (8 if compact else 18))
 
@@ -109,7 +121,7 @@ def _extent(lines: Sequence[Line]) -> Size:
 
 
 def _label_lines(label: str) -> list[Line]:
-    return [Line(text, 11, True) for text in wrap(label, 84, 11)]
+    return [Line(text, 11, True) for text in wrap(label, 110, 11, most=4)]
 
 
 def _label_size(label: str) -> Size | None:

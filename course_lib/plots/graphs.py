@@ -1,7 +1,10 @@
 """A tasks dict as a picture, whether or not it could run."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from os.path import commonprefix
 
 import networkx as nx
 
@@ -10,12 +13,13 @@ from course_lib.graph.tasks import check_declarations
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.diagram import Edge, Node, draw_diagram
 from course_lib.plots.lettering import count, listing
-from course_lib.plots.palette import CRITICAL, MARKED, MISSING, MUTED, PLAIN, WRONG
+from course_lib.plots.palette import CRITICAL, MARKED, MISSING, MUTED, PLAIN, WRONG, Style
 from course_lib.plots.picture import Picture
 from course_lib.runner import clock
 
 Pair = tuple[TaskName, TaskName]  # (dependency, dependant)
 MOST_TASKS = 500
+CYCLE = Key(WRONG, "cycle: none of these can start", "arrow")
 
 
 def plot_graph(
@@ -46,22 +50,17 @@ def plot_graph(
     box_styles |= dict.fromkeys(ghosts, MISSING)
     arrow_styles = dict.fromkeys(pairwise(path), CRITICAL)
     arrow_styles |= dict.fromkeys([*cyclic, *wrong], WRONG) | dict.fromkeys(missing, MISSING)
-    nodes = []
-    for name in [*tasks, *ghosts]:
-        lines = [clock(durations[name])] if durations and name in durations else []
-        lines += [str(notes[name])] if notes and name in notes else []
-        lines += ["not a task"] if name in ghosts else []
-        nodes.append(Node(name, lines, box_styles.get(name, PLAIN), marked=name in marks))
+    times = {name: clock(durations[name]) for name in tasks if durations and name in durations}
+    words = [times, notes or {}, dict.fromkeys(ghosts, "not a task")]
+    nodes = [_node(name, words, box_styles, marks) for name in [*tasks, *ghosts]]
     edges = [Edge(*pair, arrow_styles.get(pair, PLAIN)) for pair in pairs]
-
-    canvas = Canvas()
-    draw_diagram(canvas, nodes, edges, number_levels=sound and pairs == declared)
-    if not nodes:
-        canvas.text(0, 10, "no tasks", colour=MUTED)
     shown = [node.name for node in nodes if node.marked]
     keys = [Key(CRITICAL, f"critical path, {clock(seconds)}")] if path else []
-    keys += [Key(WRONG, "cycle: none of these can start", "arrow")] if cyclic else []
+    keys += [CYCLE] if cyclic else []
     keys += _mark_keys(legend, bool(shown), bool(wrong), bool(missing))
+
+    canvas = Canvas()
+    keys += _draw(canvas, nodes, edges, number_levels=sound and pairs == declared)
     facts = {
         f"The critical path takes {clock(seconds)}": path,
         "On a cycle": [name for name in tasks if box_styles.get(name) == WRONG],
@@ -75,6 +74,35 @@ def plot_graph(
     alt += [f"{heading}: {listing(items)}." for heading, items in facts.items() if items]
     alt += [f"Legend: {legend.rstrip('.')}."] if legend else []
     return canvas.picture(" ".join(alt), title=title, keys=keys)
+
+
+def _node(
+    name: TaskName,
+    notes: Sequence[Mapping[TaskName, object]],
+    styles: Mapping[TaskName, Style],
+    marks: Collection[TaskName],
+) -> Node:
+    lines = [str(note[name]) for note in notes if name in note]
+    return Node(name, lines, styles.get(name, PLAIN), marked=name in marks)
+
+
+def _draw(canvas: Canvas, nodes: list[Node], edges: list[Edge], number_levels: bool) -> list[Key]:
+    """Draw the graph less what would only crowd it, and own up to that in the legend."""
+    omissions = []
+    prefix = re.sub(r"[^ _./:-]*$", "", commonprefix([str(node.name)[:-1] for node in nodes]))
+    if len(nodes) > 8 and len(prefix) >= 12:
+        nodes = [replace(node, label=node.name.removeprefix(prefix)) for node in nodes]
+        omissions.append(f'Every name begins with "{prefix}"')
+    if number_levels and len(edges) > max(60, 3 * len(nodes)):
+        needed = nx.transitive_reduction(nx.DiGraph([edge[:2] for edge in edges])).edges
+        kept = [edge for edge in edges if edge[:2] in needed or edge.style != PLAIN]
+        if implied := len(edges) - len(kept):
+            omissions.append(f"Not drawn: {count(implied, 'arrow')} that longer paths imply")
+        edges = kept
+    draw_diagram(canvas, nodes, edges, number_levels=number_levels)
+    if not nodes:
+        canvas.text(0, 10, "no tasks", colour=MUTED)
+    return [Key(PLAIN, words, None) for words in omissions]
 
 
 def arrows_of(tasks: Tasks) -> list[Pair]:

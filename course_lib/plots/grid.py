@@ -21,6 +21,7 @@ class Link(NamedTuple):
     target: str
     kind: Hashable = None
     label: Size | None = None
+    aside: bool = False  # leads off the main line, to a box that nothing else touches
 
 
 class Grid(NamedTuple):
@@ -52,7 +53,7 @@ def make_grid(sizes: Mapping[str, Size], links: Sequence[Link], page: float) -> 
     for name, slot in boxes.items():
         levels[level[name]].append(slot)
     label_room = [0.0] * len(levels)
-    for source, target, _, label in links:
+    for source, target, _, label, _ in links:
         if label and level[source] < level[target]:
             label_room[level[source]] = max(label_room[level[source]], label[0] + GAP / 2)
     widths = [max(slot.width for slot in slots) + GAP for slots in levels]
@@ -74,22 +75,24 @@ def _row_ends(
     widths: Sequence[float], level: Mapping[str, int], links: Sequence[Link], page: float
 ) -> list[int]:
     """The levels after which to fold, so that rows are few and even, and few arrows are cut."""
-    if sum(widths) - GAP <= 1.12 * page:  # a notebook shrinks the picture, which beats folding it
+    if sum(widths) - GAP <= 1.18 * page:  # a notebook shrinks the picture, which beats folding it
         return []
     cut: list[list[Link]] = [[] for _ in widths]
     for link in links:
         for number in range(*sorted((level[link.source], level[link.target]))):
             cut[number].append(link)
     lanes = [min(len({x.source for x in cuts}), len({x.target for x in cuts})) for cuts in cut]
+    exits = [sum(link.aside for link in cuts) for cuts in cut]  # best kept beside their sources
     best: list[tuple[float, list[int]]] = [(0, [])]
     for last in range(len(widths)):
         choice: tuple[float, list[int]] = (inf, [])
         for first in range(last, -1, -1):
             used = sum(widths[first : last + 1]) / page
-            if used > 1.05 and first < last:
+            if used > 1.18 and first < last:
                 break
             cost, ends = best[first]
-            choice = min(choice, (cost + 4 + lanes[last] + 3 * (1 - used) ** 2, [*ends, last]))
+            cost += 4 + lanes[last] + 2 * exits[last] + 3 * (1 - used) ** 2
+            choice = min(choice, (cost, [*ends, last]))
         best.append(choice)
     return best[-1][1][:-1]
 
@@ -105,19 +108,20 @@ def _thread(
     slots: dict[tuple[Hashable, int], Slot] = defaultdict(Slot)
     chains = {}
     for link in links:
-        source, target, kind, label = link
+        source, target, kind, label, aside = link
         line: Hashable = link
-        if label and span[link] > 0:
-            line = ("to", target, kind)
-        elif len(long) > 8 and span[link] > 1:
+        if len(long) > 8 and span[link] > 1 and not label:
             fans_out = leaving[source] >= arriving[target]
             line = ("from", source, kind) if fans_out else ("to", target, kind)
         first, last = sorted((boxes[source], boxes[target]), key=at.__getitem__)
-        passed = range(at[first] + 1, at[last])
-        between = [slots[link if label and n == passed[0] else line, n] for n in passed]
+        between = [slots[line, number] for number in range(at[first] + 1, at[last])]
         chains[link] = [first, *between, last] if first is not last else [first]
         if label and span[link] > 0:
             between[0].width, between[0].height = label
+        if between and span[link] < 0:
+            between[0].drop[first] = between[-1].drop[last] = 0  # how far is settled later
+        for slot in [*between, last] if aside else []:
+            slot.aside = True
     for (_, number), slot in slots.items():
         columns[number].append(slot)
     for left, right in dict.fromkeys(pair for chain in chains.values() for pair in pairwise(chain)):

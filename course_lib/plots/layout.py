@@ -125,7 +125,7 @@ def _place_row(row: Sequence[Column], x: float, top: float, page: float) -> tupl
     for column, following in pairwise(row):
         climb = max((abs(a.y - b.y) for a in column for b in a.after), default=0)
         beside_box = all(any(slot.is_box for slot in side) for side in (column, following))
-        least.append(GAP if beside_box else GAP * 0.7)
+        least.append(GAP if beside_box else min(GAP, 16 + climb / 3))
         wanted.append(min(160, (18 if beside_box else 0) + climb / 4))
     spare = max(0, page - x - sum(widths) - sum(least))
     share = min(1, spare / (sum(wanted) or 1))
@@ -146,9 +146,11 @@ def _landings(grid: Grid, left: Places, loops: Mapping[Link, object]) -> dict[Li
     landings = {}
     for name, origins in arrivals.items():
         box, heights = left[grid.boxes[name]], sorted(set(origins.values()))
+        head_on = all(abs(height - box.y) <= box.height / 2 - 9 for height in heights)
         step = 10 if 10 * len(heights) <= box.height else 0
         for link, height in origins.items():
-            landings[link] = box.y + step * (heights.index(height) - (len(heights) - 1) / 2)
+            spread = box.y + step * (heights.index(height) - (len(heights) - 1) / 2)
+            landings[link] = height if head_on else spread
     return landings
 
 

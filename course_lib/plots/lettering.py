@@ -72,14 +72,19 @@ def shorten(text: object, width: float, size: float, bold: bool = False) -> str:
 
 
 def wrap(text: object, width: float, size: float, bold: bool = False, most: int = 3) -> list[str]:
-    """At most `most` lines that fit, broken after spaces and punctuation where there are any."""
+    """At most `most` lines that fit, broken at a space if possible, or else at punctuation."""
+
+    def fits(line: str) -> bool:
+        return text_width(line.rstrip(), size, bold) <= width
+
+    pieces = [legible(text, bold)]
+    for place in "(?<= )", "(?<=[_./-])", "":
+        pieces = [part for x in pieces for part in ([x] if fits(x) else re.split(place, x))]
     lines = [""]
-    for word in re.findall(r"[^ _./-]+[ _./-]*|[ _./-]+", legible(text, bold)):
-        for piece in [word] if text_width(word.rstrip(), size, bold) <= width else word:
-            full = text_width((lines[-1] + piece).rstrip(), size, bold) > width
-            if full and len(lines) < most:
-                lines.append("")
-            lines[-1] += piece
+    for piece in pieces:
+        if len(lines) < most and lines[-1] and not fits(lines[-1] + piece):
+            lines.append("")
+        lines[-1] += piece
     return [shorten(line.rstrip(), width, size, bold) for line in lines]
 
 

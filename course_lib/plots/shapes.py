@@ -45,7 +45,7 @@ def outline(rect: Rect, shape: Shape) -> Path:
         corners = [(right - tip, top), (right, rect.y), (right - tip, bottom)]
         corners += [(left + tip, bottom), (left, rect.y), (left + tip, top)]
     if shape == "slanted":
-        corners = [(right, top), (right - tip, bottom), (left, bottom), (left + tip, top)]
+        corners = [(x + (tip if y == top else -tip) / 3, y) for x, y in corners]
     radius = {"box": min(7, rect.height / 4), "pill": rect.height / 2}.get(shape, 2)
     path = rounded([(rect.x, top), *corners, (rect.x, top)], radius)
     if shape == "barred":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from course_lib import workflow
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.diagram import Edge, Node, draw_diagram
-from course_lib.plots.graphs import Pair, arrows_of, name_set, on_cycles
+from course_lib.plots.graphs import CYCLE, Pair, arrows_of, name_set, on_cycles
 from course_lib.plots.lettering import count, listing
 from course_lib.plots.palette import (
     DONE,
@@ -17,6 +17,7 @@ from course_lib.plots.palette import (
     FAILED,
     MISSING,
     PLAIN,
+    SKIPPED,
     SPENT,
     STATES,
     WRONG,
@@ -67,14 +68,10 @@ def plot_workflow(
     nodes = [_node(definition, name, states, cyclic) for name in definition.by_name]
     nodes += [Node(name, ["not a step"], MISSING) for name in ghosts]
     nodes = [replace(node, marked=node.name in marks) for node in nodes]
+    shown = [node.name for node in nodes if node.marked]
+    nodes, edges = _with_ends_nearby(definition, nodes, _edges(definition, states or {}, cyclic))
     canvas = Canvas()
-    draw_diagram(
-        canvas,
-        nodes,
-        _edges(definition, states or {}, cyclic),
-        name_width=112,
-        steady=states is not None,
-    )
+    draw_diagram(canvas, nodes, edges, name_width=112, steady=states is not None)
 
     by_kind = {
         key: [node.name for node in definition.nodes if _kind(node) == key]
@@ -83,14 +80,14 @@ def plot_workflow(
     facts = {f"{key.meaning.capitalize()}s": names for key, names in by_kind.items()} | {
         "On a cycle": list(dict.fromkeys(name for _, name in cyclic)),
         "Needed but not a step": ghosts,
-        "Marked": [node.name for node in nodes if node.marked],
+        "Marked": shown,
     }
     for name in definition.by_name if states else []:
         facts.setdefault(f"In the run, {(states or {}).get(name) or 'waiting'}", []).append(name)
     alt = [f'The workflow "{definition.name}", of {count(len(definition.nodes), "node")}.']
     alt += [f"{heading}: {listing(names)}." for heading, names in facts.items() if names]
     keys = [Key(*key) for key, names in by_kind.items() if names]
-    keys += [Key(WRONG, "cycle: none of these can start", "arrow")] if cyclic else []
+    keys += [CYCLE] if cyclic else []
     return canvas.picture(" ".join(alt), title=title, keys=keys)
 
 
@@ -107,7 +104,8 @@ def _node(definition: Workflow, name: str, states: States | None, cyclic: list[P
     if states is not None:
         state = states.get(name) or "waiting"
         style = _state_style(node, state)
-        notes.append(f"{style.sign} {state}".strip())
+        if not isinstance(node, End) or style.sign == DONE.sign:
+            notes.append(f"{style.sign} {state}".strip())
     return Node(name, notes, style, kind.shape)
 
 
@@ -123,7 +121,7 @@ def _notes(node: workflow.Node) -> list[str]:
         notes.append(f"after {listing([*node.after, 'any other'], 3)}")
     elif len(node.after) > 1:
         notes.append("after all")
-    elif len(node.after_any) > 1:
+    elif len(node.after_any) > 1 and not isinstance(node, End):
         notes.append("after any")
     return notes
 
@@ -157,3 +155,29 @@ def _edges(definition: Workflow, states: States, cyclic: list[Pair]) -> list[Edg
         joint = " or " if all(edge.alternative for edge in join) else " and "
         edges.append(Edge(source, target, style, "" if words == ["done"] else joint.join(words)))
     return edges
+
+
+def _with_ends_nearby(
+    definition: Workflow, nodes: list[Node], edges: list[Edge]
+) -> tuple[list[Node], list[Edge]]:
+    """Repeat an End beside each way to it, as flowcharts do, in place of long arrows to one."""
+    sources = {edge.source for edge in edges}
+    ends = {
+        node.name
+        for node in definition.by_name.values()
+        if isinstance(node, End)
+        and node.name not in sources
+        and len(node.after) + bool(node.after_any) == 1
+    }
+    by_name = {node.name: node for node in nodes}
+    nodes = [node for node in nodes if node.name not in ends]
+    kept = [edge for edge in edges if edge.target not in ends]
+    for edge in edges:
+        if edge.target in ends:
+            end = by_name[edge.target]
+            if edge.style == SPENT:
+                end = replace(end, style=SKIPPED, notes=_notes(definition[end.name]))
+            name = f"{edge.source}.{end.name}"  # no node's own name has a dot
+            nodes.append(replace(end, name=name, label=end.name, aside=bool(edge.label)))
+            kept.append(edge._replace(target=name))
+    return nodes, kept
