@@ -79,33 +79,40 @@ def _doubt(student: str, senders: Sequence[Sender], folder: Path) -> str:
 
 def _take(
     sender: Sender, uploads: Sequence[Upload], notebooks: Sequence[Fingerprint], folder: Path
-) -> Iterator[str]:
-    """Shelve the student's last attempt that holds a notebook, and yield what is amiss."""
-    attempts = sorted({upload.attempt for upload in uploads}, reverse=True)
-    for attempt in attempts:
+) -> list[str]:
+    """Shelve the student's work, and say what is amiss."""
+    files, serial, problems = _last_attempt(uploads, notebooks)
+    receipt = shelving.Receipt(shelving.digest(files), sender.seat, serial)
+    last = shelving.last_receipt(folder)
+    if not files:
+        problems += ["The earlier submission stands."] * shelving.holds(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+    elif receipt.digest == last.digest:
+        if not shelving.already_there(folder, files):
+            return []  # the instructor has put it right by hand
+    elif len(serial) == len(last.serial) and serial < last.serial:
+        return ["This download is older than the submission already collected, which stands."]
+    elif earlier := shelving.shelve(folder, files, receipt):
+        problems.append(f"This replaces an earlier submission, which is kept in {earlier}.")
+    if any(upload.late for upload in uploads):
+        problems.append("Canvas marks this submission as late. No points are taken off.")
+    return problems
+
+
+def _last_attempt(
+    uploads: Sequence[Upload], notebooks: Sequence[Fingerprint]
+) -> tuple[dict[str, bytes], str, list[str]]:
+    """The files and serial number of the last attempt that holds a notebook, and what is amiss."""
+    problems: list[str] = []
+    for passed_over, attempt in enumerate(sorted({u.attempt for u in uploads}, reverse=True)):
         batch = [upload for upload in uploads if upload.attempt == attempt]
         with ExitStack() as stack:
-            files, problems = _choose(open_zips((u.file for u in batch), stack), notebooks)
-        yield from (f"In the attempt of {attempt}: {p}" if attempt else p for p in problems)
+            files, amiss = _choose(open_zips((u.file for u in batch), stack), notebooks)
+        problems += [f"In the attempt of {attempt}: {each}" if attempt else each for each in amiss]
         if files:
-            break
-    else:
-        if shelving.holds(folder):
-            yield "The earlier submission stands."
-        folder.mkdir(parents=True, exist_ok=True)
-        return
-    if attempt != attempts[0]:
-        yield f"The attempt of {attempt} was taken instead."
-    if any(upload.late for upload in batch):
-        yield "Canvas marks this submission as late. No points are taken off."
-    last = shelving.last_receipt(folder)
-    receipt = shelving.Receipt(shelving.digest(files), sender.seat, max(u.serial for u in batch))
-    if receipt.digest == last.digest:
-        return  # and so whatever the instructor has mended in the folder stays
-    if len(receipt.serial) == len(last.serial) and receipt.serial < last.serial:
-        yield "This download is older than the submission already collected, which stands."
-    elif earlier := shelving.shelve(folder, files, receipt):
-        yield f"This replaces an earlier submission, which is kept in {earlier}."
+            problems += [f"The attempt of {attempt} was taken instead."] * bool(passed_over)
+            return files, max(upload.serial for upload in batch), problems
+    return {}, "", problems
 
 
 def _choose(
@@ -118,7 +125,8 @@ def _choose(
         found = candidates(files, notebook)
         if not found:
             listed = ", ".join(f'"{file.path}"' for file in files[:5]) or "an empty zip"
-            problems.append(f"{notebook.name} is not among the {len(files)} files sent: {listed}.")
+            more = f" and {len(files) - 5} more" if files[5:] else ""
+            problems.append(f"{notebook.name} is not among the files sent: {listed}{more}.")
         elif len(found) == 1:
             chosen[f"{notebook.name}.ipynb"] = found[0]
         else:

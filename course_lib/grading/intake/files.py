@@ -74,7 +74,7 @@ def list_files(source: Path, stack: ExitStack) -> list[File]:
 
 def list_folder(folder: Path) -> list[File]:
     """The files below a folder, without following any link."""
-    return _within_limits(_in_folder(folder, PurePosixPath()), folder)
+    return _within_limits(_in_folder(folder), folder)
 
 
 def open_zips(files: Iterable[File], stack: ExitStack, depth: int = MOST_NESTED_ZIPS) -> list[File]:
@@ -124,19 +124,19 @@ def _in_zip(archive: ZipFile) -> Iterator[File]:
             yield replace(file, refusal="it is a symbolic link" if link else "")
 
 
-def _in_folder(top: Path, below: PurePosixPath) -> Iterator[File]:
-    waiting = [(top, below)]
+def _in_folder(top: Path) -> Iterator[File]:
+    waiting = [(top, PurePosixPath())]
     while waiting:
         folder, inside = waiting.pop()
         try:
             names = [child.name for child in folder.iterdir()]
         except OSError as error:
-            yield File(inside, 0, partial(folder.open, "rb"), f"it cannot be opened ({error})")
+            yield File(inside, 0, _opener(folder), f"it cannot be opened ({error})")
             continue
         for name in names:
             text = os.fsencode(name).decode(errors="replace")
             path, status = inside / unicodedata.normalize("NFC", text), (folder / name).lstat()
-            file = File(path, status.st_size, partial((folder / name).open, "rb"))
+            file = File(path, status.st_size, _opener(folder / name))
             if _is_clutter(name):
                 continue
             if stat.S_ISDIR(status.st_mode):
@@ -146,6 +146,10 @@ def _in_folder(top: Path, below: PurePosixPath) -> Iterator[File]:
             else:
                 link = stat.S_ISLNK(status.st_mode)
                 yield replace(file, refusal=f"it is a {'symbolic link' if link else 'device'}")
+
+
+def _opener(path: Path) -> Callable[[], IO[bytes]]:
+    return lambda: path.open("rb")
 
 
 def _is_clutter(name: str) -> bool:

@@ -22,7 +22,7 @@ BLACKBOARD = re.compile(
 RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.+) \((?P<account>.+)\)\s*")
 # Folders with such names wrap a class or are part of the course. None is a student's.
 NOT_A_STUDENT = re.compile(
-    r"(.*submi(ssion|tted).*|downloads?|exercises|notebooks|(my-)?course|a\d+_[a-z_]+)", re.I
+    r"(.*submi(ssion|tted).*|downloads?|exercises|notebooks|(my-)?course|a\d_[a-z_]+)", re.I
 )
 
 
@@ -88,7 +88,7 @@ def _from_folder(file: File) -> tuple[Sender, Upload] | None:
     name = top if rest else file.path.stem
     if not (rest or file.suffix == ".zip" and not file.refusal) or NOT_A_STUDENT.fullmatch(name):
         return None
-    sender = Sender(name, seat=top, name=name if " " in name else "")
+    sender = Sender(name, seat=f"{top}/", name=name if " " in name else "")
     return sender, Upload(replace(file, path=PurePosixPath(*rest or [top])))
 
 
@@ -107,7 +107,8 @@ def _unwrap(files: Sequence[File]) -> Sequence[File]:
     """Leave out the folders that only wrap the class, as after unzipping and zipping again."""
     inside = [file for file in files if len(file.path.parts) > 1]
     tops = {file.path.parts[0] for file in inside}
-    if len(tops) != 1 or any(_from_platform(file, {}) for file in files):
+    loose = [file for file in files if len(file.path.parts) <= 1]
+    if len(tops) != 1 or MOODLE.fullmatch(min(tops)) or any(_from_platform(f, {}) for f in loose):
         return files
     [top] = tops
     inner = [replace(file, path=file.path.relative_to(top)) for file in inside]
@@ -115,9 +116,10 @@ def _unwrap(files: Sequence[File]) -> Sequence[File]:
     folders = {
         found[0]
         for file in deeper
-        if file.suffix in (".ipynb", ".zip") and (found := _from_folder(file))
+        if (file.suffix == ".zip" or ".ipynb" in file.path.name.lower())
+        and (found := _from_folder(file))
     }
     holds_a_class = len(folders) > 1 or any(_from_platform(file, {}) for file in deeper)
     if holds_a_class or NOT_A_STUDENT.fullmatch(top):
-        return [*deeper, *(file for file in files if len(file.path.parts) <= 1)]
+        return [*deeper, *loose]
     return files

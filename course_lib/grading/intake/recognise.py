@@ -107,12 +107,10 @@ def read_cells(file: File) -> str:
 
 
 def _is_copy(text: str, named: bool, assignment: Fingerprint) -> bool:
-    checks = set(CHECKS.findall(text))
-    if checks & assignment.checks or _mostly(assignment.given, _lines(text)):
-        return True
-    if checks:
-        return False  # a lesson or another assignment, whatever it is called
-    return named or _mostly(assignment.answers, set(DEFINED.findall(text)))
+    if checks := set(CHECKS.findall(text)):  # says what this is, whatever it is called
+        return bool(checks & assignment.checks)
+    defined = set(DEFINED.findall(text))
+    return named or _mostly(assignment.given, _lines(text)) or _mostly(assignment.answers, defined)
 
 
 def _is_named(file: File, assignment: Fingerprint) -> bool:

@@ -42,7 +42,7 @@ def shelve(folder: Path, files: Mapping[str, bytes], receipt: Receipt) -> Path |
     history = _history(folder)
     history.mkdir(parents=True, exist_ok=True)
     earlier = None
-    if not _already_there(folder, files):
+    if not already_there(folder, files):
         staged = Path(mkdtemp(dir=history, prefix=".new-")) / folder.name
         staged.mkdir()
         for name, content in files.items():
@@ -60,8 +60,8 @@ def shelve(folder: Path, files: Mapping[str, bytes], receipt: Receipt) -> Path |
     return earlier
 
 
-def _already_there(folder: Path, files: Mapping[str, bytes]) -> bool:
-    """As when the same work came through the exchange, whose timestamp is worth keeping."""
+def already_there(folder: Path, files: Mapping[str, bytes]) -> bool:
+    """Whether the folder's work is exactly this. A timestamp from the exchange may lie beside."""
     paths = [path for path in folder.glob("*") if path.suffix in (".ipynb", ".py")]
     return files == {p.name: p.read_bytes() for p in paths if p.is_file() and not p.is_symlink()}
 

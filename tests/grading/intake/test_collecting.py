@@ -1,0 +1,382 @@
+import io
+import json
+import shutil
+import stat
+import unicodedata
+import zipfile
+
+import pytest
+
+from course_lib.grading.course import CourseError, open_course
+from course_lib.grading.intake import collect, files
+from course_lib.grading.intake.recognise import Ambiguous, find_notebook
+
+STUB = "# YOUR CODE HERE\n    raise NotImplementedError()"
+
+
+def notebook(answer=STUB, name="a1_graphs", function="roots", graded=False):
+    """An assignment with no nbgrader metadata, as Colab saves it, unless it is `graded`."""
+    sources = [
+        f"from course_lib.checks.{name} import check",
+        f"# This is {name}\n# Write {function}.",
+        f"def {function}(tasks):\n    {answer}",
+        f'check("{function}", {function})',
+    ]
+    cells = [{"cell_type": "code", "metadata": {}, "source": s.splitlines(True)} for s in sources]
+    if graded:
+        cells[2]["metadata"] = {"nbgrader": {"solution": True}}
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}).encode()
+
+
+def zipped(entries):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+FIRST, SECOND, UNTOUCHED = notebook("return 1"), notebook("return 2"), notebook()
+OTHER = notebook("return 3", "a2_scheduling", "slack")
+LESSON = notebook("return 4", "practice.lesson_03", "roots")
+SOLVED = "### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"
+
+
+class Desk:
+    """A course with two assignments, and ways to hand work in."""
+
+    def __init__(self, folder):
+        self.folder, self.root, self.downloads = folder, folder / "cs [2026] (a+)", 0
+        for name, function in [("a1_graphs", "roots"), ("a2_scheduling", "slack")]:
+            path = self.root / "solutions" / name / f"{name}.ipynb"
+            path.parent.mkdir(parents=True)
+            path.write_bytes(notebook(SOLVED, name, function, graded=True))
+        self.source = self.root / "solutions/a1_graphs/a1_graphs.ipynb"
+        (self.root / "nbgrader_config.py").write_text(
+            f"c.CourseDirectory.root = {str(self.root)!r}\n"
+            "c.CourseDirectory.source_directory = 'solutions'\n"
+            f"c.CourseDirectory.db_url = {f'sqlite:///{folder}/gradebook.db'!r}\n",
+            encoding="utf-8",
+        )
+        self.course = open_course(self.root)
+
+    def download(self, entries, form="zip"):
+        self.downloads += 1
+        path = self.folder / f"download {self.downloads}"
+        if form == "zip":
+            path.write_bytes(zipped(entries))
+        else:
+            for name, content in entries.items():
+                (path / name).parent.mkdir(parents=True, exist_ok=True)
+                (path / name).write_bytes(content)
+        return path
+
+    def collect(self, entries, form="zip", assignment="a1_graphs"):
+        return collect(self.course, assignment, self.download(entries, form))
+
+    def work(self):
+        paths = self.root.glob("submitted/*/a1_graphs/a1_graphs.ipynb")
+        return {path.parts[-3]: path.read_bytes() for path in paths}
+
+    def everything(self):
+        paths = (self.root / "submitted").rglob("*")
+        return {
+            path: (path.read_bytes(), path.stat().st_mtime_ns) for path in paths if path.is_file()
+        }
+
+    def names(self):
+        with self.course.gradebook as gradebook:
+            return {s.id: (s.first_name, s.last_name) for s in gradebook.students}
+
+    def find(self, student):
+        return find_notebook(self.root / "submitted" / student / "a1_graphs", self.source)
+
+
+@pytest.fixture
+def desk(tmp_path, classroom):
+    shutil.copy(classroom.root / "gradebook.db", tmp_path)
+    return Desk(tmp_path)
+
+
+BOARD = "Homework_1_{}_attempt_2026-03-{:02}-17-45-09{}".format
+DOWNLOADS = {
+    "canvas": (
+        {"leeann_15_902_a1_graphs-1.ipynb": FIRST, "wubo_16_903_my_1_2_try (1).ipynb": SECOND},
+        {"leeann_15": ("", "leeann"), "wubo_16": ("", "wubo")},
+    ),
+    "moodle folders": (
+        {
+            "Ann Lee_71_assignsubmission_file_/a1_graphs.ipynb": FIRST,
+            "Ann Lee_71_assignsubmission_onlinetext_/onlinetext.html": b"Thanks",
+            "Bo Wu_72_assignsubmission_file/final.IPYNB": SECOND,
+        },
+        {"ann_lee": ("Ann", "Lee"), "bo_wu": ("Bo", "Wu")},
+    ),
+    "moodle flat": (
+        {
+            "Ann Lee_71_assignsubmission_file_a1_graphs.ipynb": FIRST,
+            "Bo Wu_72_assignsubmission_file_work.zip": zipped({"x/a1.ipynb": SECOND}),
+        },
+        {"ann_lee": ("Ann", "Lee"), "bo_wu": ("Bo", "Wu")},
+    ),
+    "moodle anonymous": (
+        {
+            "Participant_71_assignsubmission_file_/a1_graphs.ipynb": FIRST,
+            "Participant_72_assignsubmission_file_/a1_graphs.ipynb": SECOND,
+        },
+        {"participant_71": (None, None), "participant_72": (None, None)},
+    ),
+    "blackboard": (
+        {
+            BOARD("a_lee", 1, ".txt"): b"Name: Ann Lee (a_lee)\r\nAssignment: Homework_1\r\n",
+            BOARD("a_lee", 1, "_a1_graphs.ipynb"): SECOND,
+            BOARD("a_lee", 2, ".txt"): b"Name: Ann Lee (a_lee)\r\nAssignment: Homework_1\r\n",
+            BOARD("a_lee", 2, "_a1_graphs(1).ipynb"): FIRST,
+            BOARD("bwu", 1, "_a1_graphs.ipynb"): SECOND,
+        },
+        {"a_lee": ("Ann", "Lee"), "bwu": (None, None)},
+    ),
+    "folders": (
+        {"alee/a1_graphs/a1_graphs.ipynb": FIRST, "Wu, Bo/Copy of a1_graphs.ipynb.txt": SECOND},
+        {"alee": (None, None), "wu_bo": ("Bo", "Wu")},
+    ),
+    "zips": (
+        {"alee.zip": zipped({"a1.ipynb": FIRST}), "bwu.zip": zipped({"a1.ipynb": SECOND})},
+        {"alee": (None, None), "bwu": (None, None)},
+    ),
+}
+
+
+@pytest.mark.parametrize("platform", DOWNLOADS)
+@pytest.mark.parametrize(
+    ("form", "wrapper"), [("zip", ""), ("zip", "week 3/cs_2026_01_hw/"), ("folder", "week 3/")]
+)
+def test_each_kind_of_download(desk, platform, form, wrapper):
+    entries, names = DOWNLOADS[platform]
+    entries = {wrapper + name: content for name, content in entries.items()}
+    intake = desk.collect(entries | {"__MACOSX/x/._a1.ipynb": b"\0", ".DS_Store": b"\0"}, form)
+    assert (intake.students, intake.problems) == (list(names), [])
+    assert desk.work() == dict(zip(names, [FIRST, SECOND], strict=True))
+    assert desk.names() == names
+
+
+@pytest.mark.parametrize("path", ["ann/a.ipynb", "ann/work/a.ipynb", "submissions/ann/a.ipynb"])
+def test_a_class_of_one(desk, path):
+    assert desk.collect({path: FIRST}).students == ["ann"]
+
+
+def test_a_whole_course_folder_is_searched_for_the_work(desk):
+    everything = {
+        "my-course/exercises/a1_graphs/a1_graphs.ipynb": UNTOUCHED,
+        "my-course/exercises/a1_graphs/Untitled.ipynb": FIRST,
+        "my-course/exercises/a1_graphs/Untitled-Copy1.ipynb": FIRST.replace(b", ", b",\n", 1),
+        "my-course/exercises/a1_graphs/helpers.py": b"x = 1",
+        "my-course/exercises/a1_graphs/.ipynb_checkpoints/Untitled-checkpoint.ipynb": SECOND,
+        "my-course/exercises/a2_scheduling/a2_scheduling.ipynb": OTHER,
+        "my-course/notebooks/03_topological_sort.ipynb": LESSON,
+        "my-course/notebooks/04_parallel_levels.ipynb": b"{",
+        "my-course/start.py": b"",
+    }
+    assert desk.collect({"ann/all.zip": zipped(everything)}).problems == []
+    assert json.loads(desk.work()["ann"]) == json.loads(FIRST)
+    kept = {path.name for path in (desk.root / "submitted/ann/a1_graphs").iterdir()}
+    assert kept == {"a1_graphs.ipynb", "helpers.py"}
+
+
+def test_an_untouched_copy_alone_is_the_submission(desk):
+    assert desk.collect({"ann/a1_graphs.ipynb": UNTOUCHED}).problems == []
+    assert desk.work() == {"ann": UNTOUCHED}
+
+
+def test_another_assignment_under_this_name_is_not_taken(desk):
+    intake = desk.collect({"ann/a1_graphs.ipynb": OTHER, "bo/a1_graphs.ipynb.pdf": b"%PDF"})
+    assert intake.students == ["ann", "bo"]
+    assert ["a1_graphs is not among" in problem for problem in intake.problems] == [True, True]
+    assert desk.work() == {} and desk.find("ann") is None
+
+
+def test_answers_pasted_into_a_new_notebook_are_found(desk):
+    bare = json.dumps({"cells": [{"source": "def roots(tasks):\n    return 1"}]}).encode()
+    desk.collect({"ann/Untitled.ipynb": bare, "ann/scratch.ipynb": b'{"cells": []}'})
+    assert desk.work() == {"ann": bare}
+
+
+def test_two_candidates_are_left_for_the_instructor(desk):
+    entries = {"lee_1_7_a1_graphs.ipynb": FIRST, "lee_1_8_a1_graphs-1.ipynb": SECOND}
+    entries["wu_2_9_a1_graphs.ipynb"] = FIRST
+    [problem] = desk.collect(entries).problems
+    assert problem.startswith('lee_1: "a1_graphs.ipynb" and "a1_graphs-1.ipynb" differ')
+    assert desk.work() == {"wu_2": FIRST}
+    with pytest.raises(Ambiguous, match="candidate 1.*candidate 2"):
+        desk.find("lee_1")
+    (desk.root / "submitted/lee_1/a1_graphs/a1_graphs (candidate 1).ipynb").unlink()
+    assert desk.collect(entries).problems == []
+    assert desk.find("lee_1").read_bytes() == SECOND
+
+
+@pytest.mark.parametrize(
+    "namesakes",
+    [
+        ["Ann Lee_1_assignsubmission_file_/", "Ann Lee_2_assignsubmission_file_/"],
+        ["Ann Lee/", "ann_lee/"],
+    ],
+)
+def test_namesakes_are_not_merged(desk, namesakes):
+    entries = {f"{name}a1.ipynb": FIRST for name in [*namesakes, "bo/"]}
+    intake = desk.collect(entries)
+    assert intake.students == ["bo"] and list(desk.work()) == ["bo"]
+    assert "would share the id ann_lee" in intake.problems[0]
+
+
+def test_a_namesake_in_a_later_download_replaces_nothing(desk):
+    desk.collect({"Ann Lee_1_assignsubmission_file_a.ipynb": FIRST})
+    [problem] = desk.collect({"Ann Lee_2_assignsubmission_file_a.ipynb": SECOND}).problems
+    assert "namesake" in problem and desk.work() == {"ann_lee": FIRST}
+
+
+def test_canvas_tells_namesakes_apart_and_says_who_is_late(desk):
+    intake = desk.collect({"leeann_1_7_a.ipynb": FIRST, "leeann_LATE_2_8_a.ipynb": SECOND})
+    assert desk.work() == {"leeann_1": FIRST, "leeann_2": SECOND}
+    assert [p[:30] for p in intake.problems] == ["leeann_2: Canvas marks this su"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "student"),
+    [
+        ("leeann_15_7_a.ipynb", "smithann_15_8_a.ipynb", "leeann_15"),
+        ("Ann Lee_1_assignsubmission_file_a", "Ann Lee_9_assignsubmission_file/a", "ann_lee"),
+        ("Zoë Ñu/a", unicodedata.normalize("NFD", "ZOË ÑU/a"), "zoë_ñu"),
+    ],
+)
+def test_an_id_lasts_from_one_assignment_to_the_next(desk, first, second, student):
+    assert desk.collect({first: FIRST}).students == [student]
+    assert desk.collect({second: OTHER}, assignment="a2_scheduling").students == [student]
+
+
+def test_an_imported_roster_supplies_the_ids(desk):
+    with desk.course.gradebook as gradebook:
+        gradebook.add_student("AL1", first_name="Ann", last_name="Lee")
+        gradebook.add_student("bw", first_name="Bo", last_name="Wu", lms_user_id="16")
+        gradebook.add_student("cy1", first_name="Cy", last_name="Ng")
+        gradebook.add_student("cy2", first_name="Cy", last_name="Ng")
+    intake = desk.collect({"Ann Lee/a": FIRST, "wubo_16_7_a": FIRST, "Cy Ng/a": FIRST})
+    assert intake.students == ["AL1", "bw"] and "could be cy1 or cy2" in intake.problems[0]
+    assert desk.names()["bw"] == ("Bo", "Wu")
+
+
+@pytest.mark.parametrize(
+    ("name", "student"),
+    [
+        ("Seán O’Brien (he) [2]", "seán_obrien_he_2"),
+        ("a*b?+$", "a_b"),
+        ("=cmd|x", "cmd_x"),
+        ("-rf", "rf"),
+        ("李 明", "李_明"),
+        ("प्रिया", "प्रिया"),
+        ("ann.lee@example.edu", "ann.lee@example.edu"),
+    ],
+)
+def test_ids_are_safe_for_globs_and_keep_their_letters(desk, name, student):
+    assert desk.collect({f"{name}/a1 [final] (1).ipynb": FIRST}).students == [student]
+    assert desk.work() == {student: FIRST}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zip_that_does_not_declare_its_encoding(desk, encoding):
+    name = "José".encode(encoding)
+    path = desk.download({"#" * len(name) + "/a.ipynb": FIRST})
+    path.write_bytes(path.read_bytes().replace(b"#" * len(name), name))
+    assert collect(desk.course, "a1_graphs", path).students == ["josé"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (FIRST[:50], "not whole JSON"),
+        (b"[1]", "not a notebook"),
+        (b"\xff", "decode"),
+    ],
+)
+def test_an_unreadable_notebook_is_kept_and_reported(desk, content, cause):
+    intake = desk.collect({"ann/a.ipynb": content, "ann/a1_graphs.ipynb": UNTOUCHED, "bo/a": FIRST})
+    assert intake.students == ["ann", "bo"] and cause in intake.problems[0]
+    assert desk.find("ann").read_bytes() == content
+
+
+def test_a_broken_zip_costs_only_its_sender(desk):
+    intake = desk.collect({"ann/work.zip": b"PK", "bo/a.ipynb": FIRST})
+    assert intake.students == ["ann", "bo"] and "cannot be opened" in intake.problems[0]
+    assert desk.work() == {"bo": FIRST}
+
+
+def test_a_last_attempt_without_a_notebook_gives_way_to_the_one_before(desk):
+    intake = desk.collect({BOARD("al", 1, "_a.ipynb"): FIRST, BOARD("al", 2, ".txt"): b"Sorry"})
+    assert desk.work() == {"al": FIRST} and "2026-03-01-17-45-09 was taken" in intake.problems[-1]
+
+
+@pytest.mark.parametrize("name", ["../x.ipynb", "ann/../../x.ipynb", "/x.ipynb", "C:\\x.ipynb"])
+@pytest.mark.parametrize("nested", [False, True])
+def test_an_entry_that_escapes_is_refused(desk, name, nested):
+    entries = {"ann/work.zip": zipped({name: SECOND})} if nested else {name: SECOND}
+    [problem] = desk.collect(entries | {"ann/a.ipynb": FIRST}).problems
+    assert "leads out of the archive" in problem
+    assert desk.work() == {"ann": FIRST} and not list(desk.folder.rglob("x.ipynb"))
+
+
+def test_links_are_refused(desk):
+    link = zipfile.ZipInfo("ann/a1_graphs.ipynb")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    assert "symbolic link" in desk.collect({link: str(desk.source)}).problems[0]
+    folder = desk.download({"bo/notes.md": b"", "cy/notes.md": b""}, "folder")
+    (folder / "bo/a1_graphs.ipynb").symlink_to(desk.source)
+    (folder / "cy/work").symlink_to(desk.source.parent)
+    problems = collect(desk.course, "a1_graphs", folder).problems
+    assert sum("symbolic link" in problem for problem in problems) == 2
+    assert desk.work() == {} and find_notebook(folder / "bo", desk.source) is None
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MOST_FILES", 2), ("MOST_BYTES", 1000)])
+@pytest.mark.parametrize("form", ["zip", "folder"])
+def test_a_download_past_a_limit_is_refused_whole(desk, monkeypatch, limit, value, form):
+    monkeypatch.setattr(files, limit, value)
+    with pytest.raises(CourseError, match="more than the limit"):
+        desk.collect({f"{name}/a.ipynb": FIRST for name in "abc"}, form)
+    assert desk.work() == {}
+
+
+def test_one_student_past_a_limit_stops_nobody_else(desk, monkeypatch):
+    monkeypatch.setattr(files, "MOST_BYTES", 50_000)
+    monkeypatch.setattr(files, "MOST_BYTES_IN_A_FILE", 5000)
+    huge = {"ann/a.zip": zipped({"a": b" " * 10**5}), "bo/a.ipynb": FIRST + b" " * 5000}
+    intake = desk.collect(huge | {"cy/a.ipynb": FIRST})
+    assert [p.split(":")[0] for p in intake.problems if "limit" in p] == ["ann", "bo"]
+    assert desk.work()["cy"] == FIRST
+
+
+def test_collecting_again_changes_nothing(desk):
+    entries = DOWNLOADS["blackboard"][0]
+    first, before = desk.collect(entries), desk.everything()
+    assert desk.collect(entries, "folder") == first
+    assert desk.everything() == before
+
+
+def test_earlier_submissions_are_kept(desk):
+    for serial, content in enumerate([FIRST, SECOND, UNTOUCHED], 8):
+        desk.collect({f"lee_1_{serial}_a.ipynb": content})
+    assert "is older" in desk.collect({"lee_1_8_a.ipynb": FIRST}).problems[0]
+    assert "stands" in desk.collect({"lee_1_20_a.pdf": b"%PDF"}).problems[-1]
+    assert desk.work() == {"lee_1": UNTOUCHED}
+    earlier = sorted(desk.root.glob("submitted/lee_1/earlier/a1_graphs/*/a1_graphs.ipynb"))
+    assert [path.read_bytes() for path in earlier] == [FIRST, SECOND]
+
+
+def test_a_source_that_is_no_download_gets_a_message(desk):
+    for source, message in [
+        (desk.folder / "nowhere.zip", "no zip or folder"),
+        (desk.source, "cannot be read as a zip"),
+        (desk.root, "omit --from"),
+        (desk.download({"a1_graphs\x1b.ipynb": FIRST}), r'Nothing says whose "a1_graphs\\x1b'),
+    ]:
+        with pytest.raises(CourseError, match=message):
+            collect(desk.course, "a1_graphs", source)
