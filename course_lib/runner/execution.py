@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext, suppress
 from contextvars import copy_context
-from inspect import isawaitable, iscoroutine, iscoroutinefunction
+from inspect import isawaitable, iscoroutinefunction
 from typing import Any
 
-from course_lib.graph import GraphError, TaskName, Tasks, validate_dag
+from course_lib.graph import TaskName, Tasks, validate_dag
+from course_lib.runner.functions import check_functions
 from course_lib.runner.trace import Run, Span, State, TaskFailed, Trace
 
 MOST_THREADS = 256
@@ -86,15 +87,3 @@ def being_cancelled() -> bool:
     """Whether someone asked the current asyncio task to stop."""
     task = asyncio.current_task()
     return task is not None and task.cancelling() > 0
-
-
-def check_functions(tasks: Tasks) -> None:
-    """Raise GraphError at the first task that has nothing to call."""
-    for name, task in tasks.items():
-        fn = task.get("fn")
-        if iscoroutine(fn):
-            fn.close()  # or Python warns later, in some other cell, that it was never awaited
-            advice = f"Write {fn.__name__}, not {fn.__name__}(): the runner makes the call."
-            raise GraphError(f'the "fn" of "{name}" has been called already. {advice}', [name])
-        if not callable(fn):
-            raise GraphError(f'"{name}" needs a function as its "fn", not {fn!r}.', [name])

@@ -13,17 +13,18 @@ class RateLimiter:
         if not (isinstance(calls, int) and calls >= 1 and per > 0):
             raise ValueError(f"a rate is 1 or more calls per more than 0 s, not {calls} per {per}.")
         self.calls, self.per = calls, per
-        self._starts: deque[Seconds] = deque(maxlen=calls)
-        self._queue = asyncio.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def wait(self) -> None:
         """Return as soon as one more call fits into the window."""
-        now = asyncio.get_running_loop().time
+        loop = asyncio.get_running_loop()
+        if loop is not self._loop:  # each simulation has its own loop, and its own clock
+            self._loop, self._queue = loop, asyncio.Lock()
+            self._starts: deque[Seconds] = deque(maxlen=self.calls)
         async with self._queue:
             if len(self._starts) == self.calls:
-                # The cap is for a limiter that outlives its event loop, and so its clock.
-                await asyncio.sleep(min(self._starts[0] + self.per - now(), self.per))
-            self._starts.append(now())
+                await asyncio.sleep(self._starts[0] + self.per - loop.time())
+            self._starts.append(loop.time())
 
     async def __aenter__(self) -> None:
         await self.wait()

@@ -29,16 +29,21 @@ class Watched(threading.Thread):
 
     def __init__(self, target: Callable[[], object]) -> None:
         super().__init__(target=copy_context().run, args=[target], daemon=True)
+        self.children: list[Watched] = []
+        if isinstance(parent := threading.current_thread(), Watched):
+            parent.children.append(self)
 
     def stop(self) -> None:
-        """Raise Stop in the thread: now if it runs Python code, or else when it wakes."""
+        """Raise Stop in the thread and its children: now, or in a blocked one when it wakes."""
         import ctypes
 
-        for _ in range(5):  # a bare `except:` may swallow the first
+        for _ in range(3):  # a bare `except:` may swallow the first
             if self.ident is not None and self.is_alive():
                 ident = ctypes.c_ulong(self.ident)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(Stop))
-                self.join(0.02)
+                self.join(0.1)
+        for child in self.children:
+            child.stop()
 
 
 def within(seconds: float, fn: Callable[[], T]) -> T:
