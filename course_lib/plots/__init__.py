@@ -1,6 +1,7 @@
 """The course's figures, the widgets around them, and the pieces to build new ones from."""
 
 from course_lib.plots import palette
+from course_lib.plots.admissions import plot_admissions
 from course_lib.plots.axis import TimeAxis
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.controls import Player, Stepper
@@ -10,6 +11,7 @@ from course_lib.plots.interleavings import plot_interleaving
 from course_lib.plots.kahn import kahn_stepper
 from course_lib.plots.live import LivePicture
 from course_lib.plots.palette import Style
+from course_lib.plots.paths import plot_path
 from course_lib.plots.picture import Picture
 from course_lib.plots.playback import replay
 from course_lib.plots.shapes import Rect
@@ -33,8 +35,10 @@ __all__ = [
     "draw_diagram",
     "kahn_stepper",
     "palette",
+    "plot_admissions",
     "plot_graph",
     "plot_interleaving",
+    "plot_path",
     "plot_timelines",
     "plot_workflow",
     "replay",

@@ -1,6 +1,7 @@
 """A picture that redraws when its controls move, and is a plain picture where they cannot."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any
 
 import ipywidgets as widgets
@@ -21,9 +22,10 @@ class LivePicture:
     ) -> None:
         self.controls, self._draw, self._still = controls, draw, still
         self.image = widgets.Image(format="png", layout={"max_width": "100%", "height": "auto"})
+        self.words = widgets.HTML(layout={"height": "1px"})  # an Image widget has no alt text
         self.problem = widgets.Label(layout={"display": "none"})
         panel = widgets.Box(controls, layout={"flex_flow": "row wrap"})
-        self.widget = widgets.VBox([panel, self.problem, self.image])
+        self.widget = widgets.VBox([panel, self.problem, self.image, self.words])
         self._redraw()
         for control in controls:
             control.observe(self._on_change, "value")
@@ -33,7 +35,7 @@ class LivePicture:
         with self.image.hold_sync():
             self.image.value = self.picture.png()
             self.image.width = self.picture.width
-            self.image.tooltip = self.picture.alt
+        self.words.value = f'<span role="img" aria-label="{escape(self.picture.alt)}"></span>'
 
     def _on_change(self, change: object) -> None:
         try:
