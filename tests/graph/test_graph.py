@@ -113,7 +113,8 @@ def test_results_do_not_depend_on_the_hash_seed():
     code = (
         "from course_lib import *; n = 40\n"
         "tasks = {f't{i}': {'deps': [f't{j}' for j in range(i + 3, n, 7)]} for i in range(n)}\n"
-        "print(topo_sort(tasks), resolve_levels(tasks), critical_path(tasks, dict.fromkeys(tasks, 1)))"
+        "print(topo_sort(tasks), resolve_levels(tasks))\n"
+        "print(critical_path(tasks, dict.fromkeys(tasks, 1)))"
     )
     outputs = {
         subprocess.check_output(

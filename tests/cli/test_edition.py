@@ -1,0 +1,125 @@
+import html
+import json
+import os
+import re
+import subprocess
+import sys
+import tomllib
+
+import nbformat
+import pytest
+
+from course_lib.cli import main
+from course_lib.cli.edition import write_edition
+
+HIDDEN = re.compile(r"### BEGIN (?:SOLUTION|HIDDEN TESTS)(.*?)### END", re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("student") / "mon cours é"
+    assert main(["bundle", str(folder)]) == 0
+    return folder
+
+
+def squeezed(text):
+    return re.sub(r"\s+", "", text)
+
+
+def strings(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    return "".join(map(strings, value)) if isinstance(value, list) else str(value)
+
+
+def passages(solution):
+    """Every few lines running of what students must not see, without white space."""
+    for cell in nbformat.read(solution, as_version=4).cells:
+        written = cell.cell_type == "markdown" and cell.metadata.get("nbgrader", {}).get("solution")
+        for secret in HIDDEN.findall(cell.source) or [cell.source] * bool(written):
+            lines = [squeezed(line) for line in secret.splitlines()]
+            for first in range(len(lines)):
+                runs = ("".join(lines[first : last + 1]) for last in range(first, len(lines)))
+                yield next((run for run in runs if len(run) >= 120), "")
+            yield squeezed(secret) * (len(squeezed(secret)) >= 40)
+
+
+def leaks(folder, root):
+    secrets = {p for path in root.glob("solutions/*/*.ipynb") for p in passages(path) if p}
+    for path in folder.rglob("*"):
+        if path.is_file():
+            text = path.read_text(encoding="utf-8", errors="replace")
+            if path.suffix == ".ipynb":
+                text = html.unescape(strings(json.loads(text)))
+            text = squeezed(text)
+            yield from ((path.name, secret) for secret in secrets if secret in text)
+
+
+def test_the_student_edition_holds_no_solution_text(bundle, root):
+    assert list(leaks(bundle, root)) == []
+    found_where_it_is = {name for name, _ in leaks(root / "solutions", root)}
+    assert found_where_it_is >= {path.name for path in root.glob("solutions/*/*.ipynb")}
+
+
+def test_it_holds_the_whole_course_and_nothing_of_the_instructors(bundle, root):
+    assert {path.name for path in bundle.glob("[!.]*")} == {
+        *("notebooks", "exercises", "course_lib"),
+        *("README.md", "start.py", "pyproject.toml", "environment.yml"),
+    }
+    for pattern in ("notebooks/*.ipynb", "exercises/*/*.ipynb"):
+        assert {p.name for p in bundle.glob(pattern)} == {p.name for p in root.glob(pattern)}
+    ours, theirs = (
+        tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+        for folder in (root, bundle)
+    )
+    assert "grading" in theirs["optional-dependencies"]  # environment.yml asks for it
+    assert {re.match(r"[\w-]+", need)[0] for need in theirs["dependencies"]} == {
+        re.match(r"[\w-]+", need)[0] for need in ours["dependencies"]
+    }
+
+
+@pytest.mark.parametrize("parts", [["00-02", "a1"], ["0,1,2", "A1_graphs.ipynb"]])
+def test_a_release_in_stages(tmp_path, parts):
+    assert main(["bundle", str(tmp_path), "--only", *parts]) == 0
+    assert sorted(path.name[:2] for path in tmp_path.rglob("*.ipynb")) == ["00", "01", "02", "a1"]
+
+
+def test_an_unknown_part_or_the_instructors_folder_is_refused(tmp_path, root, capsys):
+    assert main(["bundle", str(tmp_path), "--only", "a77"]) == 2
+    assert '"a77" is not a lesson or an assignment' in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+    assert main(["bundle", str(root)]) == main(["lab", str(root)]) == 2
+
+
+def test_an_upgrade_renews_untouched_files_and_keeps_work(tmp_path, capsys):
+    (tmp_path / "theirs").write_bytes(b"was here first")
+    write_edition({"worked": b"1", "untouched": b"1", "deleted": b"1", "theirs": b"1"}, tmp_path)
+    (tmp_path / "worked").write_bytes(b"my answer")
+    (tmp_path / "deleted").unlink()
+    for _ in range(2):
+        write_edition(dict.fromkeys(["worked", "untouched", "deleted", "theirs"], b"2"), tmp_path)
+    assert {path.name: path.read_bytes() for path in tmp_path.glob("[!.]*")} == {
+        "worked": b"my answer",
+        "untouched": b"2",
+        "deleted": b"2",
+        "theirs": b"was here first",
+    }
+    assert "Kept your worked" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_it_sets_itself_up_and_runs_a_lesson_away_from_the_checkout(tmp_path):
+    folder = tmp_path / "mon cours é"
+    main(["bundle", str(folder)])
+    environment = {name: value for name, value in os.environ.items() if "PYTHON" not in name}
+    environment["PATH"] = os.defpath
+    lesson = "notebooks/04_parallel_levels.ipynb"
+
+    def run(*command):
+        return subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True)
+
+    started = run(sys.executable, "start.py", "validate", lesson)
+    assert "0 of 3 checks pass" in started.stdout, started.stdout + started.stderr
+    assert run(".venv/bin/jupyter", "execute", lesson).returncode == 0
+    where = run(".venv/bin/python", "-I", "-c", "import course_lib; print(course_lib.__file__)")
+    assert where.stdout.startswith(str(folder))

@@ -1,0 +1,29 @@
+"""What nbval does not look at in the committed notebooks."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parents[1]
+LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+PAGES = [*LESSONS, *sorted(ROOT.glob("exercises/*/*.ipynb")), *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("path", [*PAGES, ROOT / "README.md"], ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!\w+:|#)([\w./-]+\.\w+)", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.name)
+def test_a_lesson_is_stored_as_a_static_page_with_its_practice_unattempted(path):
+    cells = nbformat.read(path, as_version=4).cells
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    bundles = [output.get("data", {}) for output in outputs]
+    assert any("image/png" in bundle for bundle in bundles)
+    assert not any("widget-view" in kind for bundle in bundles for kind in bundle)
+    assert not any(output.output_type == "error" for output in outputs)
+    states = [o.get("metadata", {}).get("course_check", {}).get("state") for o in outputs]
+    assert states.count("not attempted") >= 2
