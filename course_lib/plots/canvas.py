@@ -32,7 +32,8 @@ class Canvas:
     """Draw on it, back to front, and finish with `picture`."""
 
     def __init__(self) -> None:
-        self._figure = Figure(facecolor=PAPER, frameon=True, layout="none")
+        self._figure = Figure(facecolor=PAPER, frameon=True)
+        self._figure.set_layout_engine("none")
         self._placement = Affine2D()  # set once the size is known
         self._transform = self._placement + self._figure.dpi_scale_trans
         self.left = self.top = self.right = self.bottom = 0.0

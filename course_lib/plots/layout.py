@@ -16,7 +16,7 @@ from course_lib.plots.columns import Column, Slot, align
 from course_lib.plots.grid import GAP, Grid, Link, Size, make_grid
 from course_lib.plots.shapes import Rect, joined, points_of, reverse, rounded
 
-LANE = 6  # between arrows that run side by side round a fold
+LANE = 6.0  # between arrows that run side by side round a fold
 LOOP = 12  # between a box and an arrow that runs back under it
 HEAD = 9  # the straight end of an arrow
 

@@ -29,12 +29,16 @@ def _families(bold: bool) -> list[str]:
 @cache
 def font(size: float, bold: bool = False) -> FontProperties:
     """The course's typeface, whatever the user's matplotlib settings are."""
-    return FontProperties(_families(bold), "normal", "normal", 700 if bold else 400, "normal", size)
+    return FontProperties(
+        family=_families(bold), style="normal", weight=700 if bold else 400, size=size
+    )
 
 
 @cache
 def _faces(bold: bool) -> list[FT2Font]:
-    styles = [FontProperties([family], weight=700 if bold else 400) for family in _families(bold)]
+    styles = [
+        FontProperties(family=[family], weight=700 if bold else 400) for family in _families(bold)
+    ]
     return [get_font(findfont(style)) for style in styles]
 
 

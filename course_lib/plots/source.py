@@ -29,7 +29,7 @@ def show_source(obj: Any, *more: Any) -> Source:
 
 def _source_of(obj: Any) -> str:
     try:
-        return dedent(inspect.getsource(obj.fget if isinstance(obj, property) else obj)).rstrip()
+        return dedent(inspect.getsource(getattr(obj, "fget", obj))).rstrip()
     except (OSError, TypeError) as error:
         name = getattr(obj, "__qualname__", f"a {type(obj).__name__}")
         raise TypeError(
