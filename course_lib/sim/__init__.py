@@ -1,7 +1,18 @@
 """Virtual time: really run asyncio code, without waiting for it."""
 
+from course_lib.sim.interleavings import Interleaving, TooManyInterleavings, explore, play, turn
 from course_lib.sim.loop import block
 from course_lib.sim.simulation import Deadlock, simulate
 from course_lib.sim.watchdog import Stuck
 
-__all__ = ["Deadlock", "Stuck", "block", "simulate"]
+__all__ = [
+    "Deadlock",
+    "Interleaving",
+    "Stuck",
+    "TooManyInterleavings",
+    "block",
+    "explore",
+    "play",
+    "simulate",
+    "turn",
+]
