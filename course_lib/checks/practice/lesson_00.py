@@ -96,8 +96,8 @@ def judge_value(case: Case, observation: Any) -> Iterator[Fault]:
     if skipped := [name for name in shares if name not in observation["fetched"]]:
         yield Fault(
             "A price is never fetched.",
-            f"{said} Nothing awaited `fetch_price({show(skipped[0])})`. Is the `return` inside "
-            "the loop, or an `await` missing?",
+            f"{said} The `fetch_price` that was passed in never answered about "
+            f"{show(skipped[0])}. Is the `return` inside the loop, or an `await` missing?",
         )
     elif isclose(total, sum(worth)):
         return

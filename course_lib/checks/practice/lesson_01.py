@@ -124,15 +124,15 @@ def wrong_wait(trace: Trace, span: Span, claimed: float) -> Fault:
     if span.end - claimed == trace.ready_at(span.task):
         misconception = "An agent's own working time is counted as dead time."
     elif not needed:
-        misconception = "An agent that needs nothing is ready from the start of the run."
+        misconception = "An agent that needs nothing is not taken to be ready at 0."
     elif counted_from in [need.end for need in needed]:
-        misconception = "An agent is ready only when the last of its needs has ended."
+        misconception = "An agent is taken to be ready before the last of its needs has ended."
     elif counted_from in [0, *(need.start for need in needed)]:
         misconception = "Time in which a need was still at work is counted as dead time."
     elif claimed == 0:
-        misconception = "Waiting for an agent that is not a need is dead time."
+        misconception = "Waiting for an agent that is not a need goes uncounted."
     else:
-        misconception = "Dead time runs from the moment an agent is ready until it starts."
+        misconception = "The result is not the time from when an agent is ready until it starts."
     needs = " and ".join(f"{show(need.task)} (ends at {need.end} s)" for need in needed)
 
     def picture() -> Picture:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from inspect import iscoroutinefunction
 from random import Random
 from typing import Any
 
@@ -53,6 +54,8 @@ def judge_dependants(case: Case, observation: Any) -> Iterator[Fault]:
         reason = "`dict.fromkeys(tasks, [])` does that. Make a new list for each task."
         yield fault("Every task has the same list.", min(found), reason)
     for name, listed in found.items():
+        if len(listed) < len(observation[name]):
+            yield fault("A dependant is listed twice.", name, f"See the list for {show(name)}.")
         for other in sorted(listed):
             if other in tasks[name]["deps"]:
                 reason = f"{show(name)} needs {show(other)}, not the other way round."
@@ -91,14 +94,28 @@ def judge_ends(case: Case, observation: Any) -> Iterator[Fault]:
     for name in sorted((roots | leaves) - set(tasks)):
         yield fault("The result holds a name that is no task.", name, "is no task")
     if (leaves, roots) == roots_and_leaves(tasks) and roots != leaves:
-        yield fault("Roots and leaves are swapped.", min(leaves - roots), "needs nothing: a root")
+        yield fault("Roots and leaves are swapped.", min(leaves - roots), "needs nothing")
     for name, task in tasks.items():
         users = [other for other in tasks if name in tasks[other]["deps"]]
         if task["deps"] and name in roots:
-            yield fault("A root has a dependency.", name, f"needs {show(task['deps'][0])}", ROOTS)
+            yield fault(
+                "A task with a dependency is called a root.",
+                name,
+                f"needs {show(task['deps'][0])}",
+                ROOTS,
+            )
         if users and name in leaves:
-            yield fault("A leaf has a dependant.", name, f"is needed by {show(users[0])}", LEAVES)
-        alone = "" if task["deps"] or users else "A task with no arrows is both a root and a leaf."
+            yield fault(
+                "A task with a dependant is called a leaf.",
+                name,
+                f"is needed by {show(users[0])}",
+                LEAVES,
+            )
+        alone = (
+            ""
+            if task["deps"] or users
+            else "A task with no arrows is not counted as both root and leaf."
+        )
         if not task["deps"] and name not in roots:
             yield fault(alone or "A root is missing.", name, "needs nothing", ROOTS)
         if not users and name not in leaves:
@@ -126,6 +143,11 @@ def observe_exposure(answer: Any, case: Case) -> dict[str, object]:
 
     agents = Registry({name: deepcopy(dict(task)) for name, task in portfolio.TASKS.items()})
     agents["collect"]["fn"] = collect
+    if iscoroutinefunction(answer):
+        raise Mistake(
+            "`add_exposure` is a coroutine function, so calling it registers nothing.",
+            "Define it with a plain `def`. Only the agent inside it is an `async def`.",
+        )
     answer(agents)
     if "exposure" not in agents:
         added = [name for name in agents if name not in portfolio.TASKS]

@@ -138,11 +138,12 @@ def judge_sort(case: Case, observation: Any) -> Iterator[Fault]:
 
 
 def judge_order(tasks: Graph, order: list[str], setting: str) -> Iterator[Fault]:
-    def fault(misconception: str, name: str, reason: str, *edges: tuple[str, str]) -> Fault:
+    def fault(misconception: str, name: str, reason: str, *others: str) -> Fault:
+        places = {task: f"place {order.index(task) + 1}" for task in tasks if task in order}
         return Fault(
             misconception,
             f"{setting} returned {show(order)}.\n{show(name)} {reason}.",
-            picture=lambda: plot_graph(tasks, marked=[name], marked_edges=edges),
+            picture=lambda: plot_graph(tasks, marked=[name, *others], notes=places),
         )
 
     for name in tasks:
@@ -155,8 +156,7 @@ def judge_order(tasks: Graph, order: list[str], setting: str) -> Iterator[Fault]
         elif name in placed:
             yield fault("A task is placed twice.", name, "should become ready only once")
         elif dep := next((dep for dep in tasks[name]["deps"] if dep not in placed), None):
-            reason = f"needs {show(dep)}"
-            yield fault("A task comes before one that it needs.", name, reason, (dep, name))
+            yield fault("A task comes before one that it needs.", name, f"needs {show(dep)}", dep)
         placed.add(name)
 
 
@@ -210,8 +210,8 @@ def judge_digraph(case: Case, observation: Any) -> Iterator[Fault]:
         if tail not in tasks[head]["deps"]:
             turned = head in tasks[tail]["deps"]
             yield fault(
-                "An edge points from a task to its dependency." if turned else "An edge is extra.",
-                f"has the edge {tail} -> {head}",
+                "An edge points backwards." if turned else "An edge is extra.",
+                f"has the edge {tail} -> {head}, but {show(head)} does not need {show(tail)}",
                 marked_edges=[(tail, head)],
             )
     for name, task in tasks.items():

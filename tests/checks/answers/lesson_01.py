@@ -79,7 +79,7 @@ WRONG = {
         (lambda spans, needs: dict.fromkeys(needs, 0), "not a need"),
         (lambda spans, needs: {name: start for name, start, _ in spans}, "still at work"),
         (only_those_that_wait, "one entry for each agent"),
-        (roots_never_wait, "needs nothing is ready"),
+        (roots_never_wait, "ready at 0"),
     ],
     "order_times": [
         (TIMES | {"total with risk before reserve": 12}, "overlap another"),

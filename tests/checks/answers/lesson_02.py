@@ -53,6 +53,10 @@ def as_a_plain_entry(agents):
     }
 
 
+async def registers_when_awaited(agents):
+    as_a_plain_entry(agents)
+
+
 RIGHT = {
     "dependants": [by_searching],
     "roots_and_leaves": [ends_as_lists],
@@ -64,17 +68,22 @@ WRONG = {
         (lambda tasks: {name: tasks[name]["deps"] for name in tasks}, "not the dependants"),
         (no_entry_for_leaves, "has no entry"),
         (one_shared_list, "same list"),
+        (
+            lambda tasks: {name: [*users] * 2 for name, users in by_searching(tasks).items()},
+            "twice",
+        ),
         (keeps_the_last, "A dependant is missing"),
     ],
     "roots_and_leaves": [
         (lambda tasks: ends_as_lists(tasks)[::-1], "swapped"),
         (lambda tasks: ([*tasks][:1], [*tasks][-1:]), "A leaf is missing"),
-        (everything_else_is_a_leaf, "A leaf has a dependant"),
-        (never_both, "both a root and a leaf"),
+        (everything_else_is_a_leaf, "is called a leaf"),
+        (never_both, "both root and leaf"),
     ],
     "add_exposure": [
         (registering(["collect", "risk"], at_stake, None), 'added ["at_stake"]'),
         (registering(["risk", "collect"], at_stake), "in that order"),
+        (registers_when_awaited, "a plain `def`"),
         (registering(["risk"], at_stake), "one argument for each"),
         (registering(["holdings", "concentration"], at_stake), "not a task"),
         (registering(["collect"], lambda held: max(held.values())), "not among its `deps`"),

@@ -89,6 +89,6 @@ WRONG = {
         (lambda tasks: arrows_only(tasks, nx.Graph), "no direction"),
         (arrows_only, "no arrows is lost"),
         (first_dependency_only, "An edge is missing"),
-        (unreversed, "from a task to its dependency"),
+        (unreversed, "points backwards"),
     ],
 }
