@@ -46,7 +46,7 @@ def kahn_steps(names: Sequence[TaskName], pairs: Sequence[Pair]) -> Iterator[Ste
     remaining = {name: sum(name == dependant for _, dependant in pairs) for name in names}
     queue = [name for name in names if remaining[name] == 0]
     order: list[TaskName] = []
-    yield Step(f"Count what each task needs. {_joining(queue)}", remaining, queue, order)
+    yield Step(f"Count what each task waits for. {_joining(queue)}", remaining, queue, order)
     while queue:
         taken = queue[0]
         dependants = [name for dep, name in pairs if dep == taken]
@@ -72,7 +72,9 @@ def _quoted(names: Sequence[TaskName]) -> str:
 def _joining(names: Sequence[TaskName]) -> str:
     if not names:
         return "Nothing joins the queue."
-    return f"At 0, {_quoted(names)} {'joins' if len(names) == 1 else 'join'} the queue."
+    if len(names) == 1:
+        return f"{_quoted(names)} is at 0, so it joins the queue."
+    return f"{_quoted(names)} are at 0, so they join the queue."
 
 
 def _draw(steps: Sequence[Step], number: int, pairs: Sequence[Pair]) -> Picture:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.font_manager import FontProperties, findfont, fontManager
 from matplotlib.ft2font import FT2Font
 
 # matplotlib ships the first. The others, where they are installed, add the scripts that it lacks.
@@ -36,10 +36,10 @@ def font(size: float, bold: bool = False) -> FontProperties:
 
 @cache
 def _faces(bold: bool) -> list[FT2Font]:
-    styles = [
-        FontProperties(family=[family], weight=700 if bold else 400) for family in _families(bold)
-    ]
-    return [get_font(findfont(style)) for style in styles]
+    """Our own copies, since measuring resizes a face while another thread may be drawing."""
+    weight = 700 if bold else 400
+    styles = [FontProperties(family=[family], weight=weight) for family in _families(bold)]
+    return [FT2Font(findfont(style)) for style in styles]
 
 
 @cache
@@ -68,7 +68,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 def shorten(text: object, width: float, size: float, bold: bool = False) -> str:
     """One line that fits. It loses its middle, since names often differ only at the end."""
     whole = line = legible(text, bold)
-    keep = min(len(whole), int(width))
+    keep = min(len(whole), max(1, int(width)))
     while keep and text_width(line, size, bold) > width:
         keep -= 1
         line = whole[: keep // 2] + "…" + whole[len(whole) - (keep + 1) // 2 :]

@@ -17,9 +17,12 @@ from course_lib.plots.palette import (
     FAILED,
     MISSING,
     PLAIN,
+    READY,
+    RUNNING,
     SKIPPED,
     SPENT,
     STATES,
+    WAITING,
     WRONG,
     Style,
 )
@@ -175,7 +178,8 @@ def _with_ends_nearby(
     for edge in edges:
         if edge.target in ends:
             end = by_name[edge.target]
-            if edge.style == SPENT:
+            way_is_open = by_name[edge.source].style in (WAITING, READY, RUNNING)
+            if edge.style == SPENT or (way_is_open and end.style == DONE):  # reached some other way
                 end = replace(end, style=SKIPPED, notes=_notes(definition[end.name]))
             name = f"{edge.source}.{end.name}"  # no node's own name has a dot
             nodes.append(replace(end, name=name, label=end.name, aside=bool(edge.label)))

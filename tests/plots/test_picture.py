@@ -79,6 +79,7 @@ def test_any_name_and_note_fit_their_box(name, note):
 
 def test_names_stay_distinct_when_they_are_cut_or_no_font_has_them():
     assert shorten("x" * 90 + "_1", 80, 12) != shorten("x" * 90 + "_2", 80, 12)
+    assert shorten("no room at all", -4, 12) == "…"
     assert legible("a\U0010fffd") == "a\\U0010fffd"
     assert wrap("out_of_stock or already_ordered", 110, 11) == [
         "out_of_stock or",

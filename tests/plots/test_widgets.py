@@ -1,10 +1,14 @@
 import asyncio
 import graphlib
+import subprocess
+import sys
 
 import ipywidgets
+import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nbclient import NotebookClient
 
 from course_lib import GraphError, TaskFailed, run_dag, simulate
 from course_lib.cases.portfolio import DURATIONS, TASKS
@@ -109,3 +113,24 @@ def test_a_replay_tells_ready_from_waiting():
     live = replay(simulate(run_dag(TASKS, workers=2)))
     live.controls[0].value = 5
     assert "Waiting: summarize and notify. Ready: news." in live.picture.alt
+
+
+@pytest.mark.slow
+def test_stored_outputs_pass_strict_nbval(tmp_path):
+    sources = [
+        "from course_lib import *; from course_lib.plots import *",
+        "from course_lib.cases.portfolio import DURATIONS, TASKS",
+        "plot_graph(TASKS)",
+        "show_source(topo_sort)",
+        "kahn_stepper(TASKS)",
+        "schedule_sliders(TASKS, DURATIONS)",
+        "replay(simulate(run_dag(TASKS)))",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(x) for x in sources])
+    NotebookClient(notebook, store_widget_state=False).execute()
+    for cell in notebook.cells[2:]:
+        (output,) = cell.outputs
+        output.data.pop(VIEW, None)
+    nbformat.write(notebook, tmp_path / "lesson.ipynb")
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "lesson.ipynb"]
+    subprocess.run(command, cwd=tmp_path, check=True)

@@ -39,6 +39,8 @@ def test_only_the_way_that_was_taken_reaches_an_end(texts):
     assert texts(picture).count("✓ reached") == 1
     assert {"✓ large", "– skipped"} <= set(texts(picture))
     assert "In the run, waiting: completed." in picture.alt
+    early = plot_workflow(REFUND, states={"validate": "invalid", "refused": "reached"})
+    assert texts(early).count("✓ reached") == 1
 
 
 def test_an_invalid_design_is_drawn_with_its_faults(texts, drawn_in):
