@@ -12,9 +12,13 @@ class Registry(dict[TaskName, dict[str, Any]]):
     """A tasks dict with a decorator, so that an agent's needs stand beside its code."""
 
     def task(
-        self, *, deps: Sequence[TaskName] = (), name: TaskName | None = None
+        self, deps: Sequence[TaskName] = (), name: TaskName | None = None
     ) -> Callable[[Agent], Agent]:
         """Register the decorated function, under its own name unless `name` is given."""
+        if callable(deps):
+            raise GraphError(
+                "The decorator needs its brackets: write .task() or .task(deps=[...])."
+            )
 
         def register(fn: Agent) -> Agent:
             key = name or fn.__name__

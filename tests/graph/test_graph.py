@@ -133,3 +133,5 @@ def test_agents_register_in_any_order_but_only_once():
     with pytest.raises(GraphError, match='"risk" is registered twice'):
         agents.task(name="risk")(portfolio.news)
     assert agents["risk"]["fn"] is portfolio.risk
+    with pytest.raises(GraphError, match="needs its brackets"):
+        agents.task(portfolio.news)
