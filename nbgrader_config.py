@@ -4,6 +4,7 @@ import os
 import sysconfig
 from pathlib import Path
 
+from course_lib.grading.autograde import GradingExporter
 from course_lib.grading.release import RELEASE_STEPS
 
 c = get_config()  # noqa: F821 (nbgrader supplies it)
@@ -25,3 +26,7 @@ c.CourseDirectory.ignore = [
 ]
 
 c.GenerateAssignment.preprocessors = RELEASE_STEPS
+c.Autograde.exporter_class = GradingExporter
+
+# Where students' code cannot be confined, grading stops unless this is False: docs/isolation.md.
+c.Grader.sandbox = True

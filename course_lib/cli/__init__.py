@@ -31,6 +31,15 @@ def parser() -> argparse.ArgumentParser:
 
     build = command("build", "generate exercises/ from solutions/, and fill in the gradebook")
     build.add_argument("assignment", metavar="ASSIGNMENT", nargs="?", help="default: all")
+
+    grade = command("grade", "grade what is new in submitted/, and write grades/ASSIGNMENT.csv")
+    grade.add_argument("assignment", metavar="ASSIGNMENT")
+    grade.add_argument(
+        "--from", dest="source", metavar="ZIP_OR_DIR", type=Path, help="collect a download first"
+    )
+    grade.add_argument("--force", action="store_true", help="grade unchanged work again too")
+    grade.add_argument("--csv-only", action="store_true", help="only bring the CSV up to date")
+    grade.add_argument("--no-sandbox", action="store_true", help="run students' code unconfined")
     return course
 
 

@@ -35,3 +35,8 @@ def find_assignments(course: NbGraderAPI, name: str | None = None) -> list[str]:
         guess = did_you_mean(name, known) or f" The assignments are {', '.join(known)}."
         raise CourseError(f'"{name}" does not name one assignment.{guess}')
     return found
+
+
+def printable(message: str) -> str:
+    """A student's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)

@@ -18,7 +18,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 from nbgrader.utils import is_solution
 
+from course_lib.grading.batch import Grader
 from course_lib.grading.course import open_course
+from course_lib.grading.kernel.sandbox import landlock_version
 from course_lib.grading.results import load_results
 from course_lib.grading.scheme import read_scheme
 
@@ -77,6 +79,8 @@ class Classroom:
         self.root, self.assignment = root, assignments[0]
         root.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / "nbgrader_config.py", root)
+        if not landlock_version():
+            self.configure("c.Grader.sandbox = False")
         for name in assignments:
             real = ROOT / "solutions" / name
             tiny = Path(__file__).with_name("tiny")
@@ -119,11 +123,10 @@ class Classroom:
         path.write_bytes(notebook)
         return path
 
-    def grade(self, assignment=None, **options):
+    def grade(self, assignment=None, *, force=False, **options):
         """Grade, and return each student's `Result` by id."""
-        from course_lib.grading.batch import grade
-
-        grade(self.course.coursedir, assignment or self.assignment, **options)
+        grader = Grader(self.course.coursedir, assignment or self.assignment, **options)
+        self.graded = [outcome.student for outcome in grader.grade(grader.due(force=force))]
         return self.results(assignment)
 
     def results(self, assignment=None):

@@ -1,0 +1,70 @@
+"""Make `nbgrader autograde` and Formgrader's button grade as `course grade` does."""
+
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbgrader.api import Gradebook
+from nbgrader.converters import NbGraderException
+
+from course_lib.grading.course import CourseError, printable
+
+
+class GradingExporter(NotebookExporter):
+    """As `Autograde.exporter_class`, it takes over the loop over the submissions.
+
+    Preprocessors come too late. Before the first one runs, nbgrader has followed symbolic links,
+    dropped a renamed notebook, choked on a byte order mark and skipped an undated resubmission.
+    """
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+        parent.convert_notebooks = partial(_convert, parent)
+
+
+def _convert(converter: Any) -> None:
+    places = converter.coursedir
+    assignments = {
+        converter.init_single_notebook_resources(notebooks[0])["nbgrader"]["assignment"]
+        for notebooks in converter.assignments.values()
+    }
+    try:
+        if converter.config.Execute.get("enabled") is False:
+            raise CourseError("--no-execute would trust the outputs that students hand in.")
+        failed = [student for name in sorted(assignments) for student in _grade(converter, name)]
+        if failed:
+            raise CourseError(f"Not graded, in {places.assignment_id}: {', '.join(failed)}")
+    except CourseError as error:
+        converter.log.error(printable(str(error)))
+        raise NbGraderException(str(error)) from None
+
+
+def _grade(converter: Any, assignment: str) -> list[str]:
+    """Returns the students who could not be graded."""
+    # Here, so that the other nbgrader commands do not wait for these imports.
+    from course_lib.grading.batch import Grader
+    from course_lib.grading.results import submitters
+
+    places, log = converter.coursedir, converter.log
+    grader = Grader(places, assignment, config=converter.config)
+    for warning in grader.warnings():
+        log.warning(warning)
+    wanted = places.student_id
+    students = [s for s in submitters(places, assignment) if s == wanted or fnmatchcase(s, wanted)]
+    failed = []
+    if not converter.create_student:
+        with Gradebook(places.db_url, places.course_id) as gradebook:
+            failed = sorted(set(students) - {student.id for student in gradebook.students})
+        for student in failed:
+            log.error("%s is not in the gradebook.", student)
+    due = grader.due([s for s in students if s not in failed], force=converter.force)
+    log.info("Grading %d of %d submissions of %s", len(due), len(students), assignment)
+    converter.run_pre_convert_hook()
+    for outcome in grader.grade(due):
+        status, notes = outcome.record.status, outcome.record.notes
+        report = log.warning if notes else log.info
+        report(printable(" ".join([f"{outcome.student}: {status}.", *notes])))
+        failed += [outcome.student] * (status != "graded")
+    converter.run_post_convert_hook()
+    return failed

@@ -1,0 +1,128 @@
+"""Talk to a kernel, within limits of time and memory, and believe nothing about its replies."""
+
+import json
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import psutil
+
+from course_lib.checks.observing import KEPT_CHARACTERS, Observation
+from course_lib.grading.kernel.launcher import Process, family
+
+LONGEST_REPLY = 32 * 10**6
+MOST_PRINTED = 100_000  # characters, so under 400 kB
+MOST_PICTURES = 600_000  # bytes
+GRACE_SECONDS = 2  # to come back from an interrupt
+
+
+class Died(Exception):
+    """The kernel is of no further use. The message completes "The code ..."."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    printed: str = ""
+    pictures: list[str] = field(default_factory=list)  # PNGs, in base64
+    error: str = ""
+    value: object = None  # a test's last value
+    observations: list[Observation] = field(default_factory=list)
+    spoiled: bool = False  # later cells need a new kernel
+    interrupted: bool = False
+
+
+@dataclass(frozen=True)
+class Kernel:
+    process: Process
+    memory: int  # bytes
+
+    def ask(self, action: str, seconds: float, **arguments: Any) -> Reply:
+        """The reply to one request. Raises Died."""
+        lines: list[bytes] = []
+        request = json.dumps([action, arguments]).encode() + b"\n"
+        # In a thread, since a kernel can block either pipe and Windows cannot wait on one.
+        exchange = threading.Thread(target=self._exchange, args=[request, lines], daemon=True)
+        exchange.start()
+        interrupted = not self._wait(exchange, seconds)
+        if interrupted:
+            if sys.platform != "win32":
+                os.kill(self.process.pid, signal.SIGINT)
+            if not self._wait(exchange, GRACE_SECONDS) or not any(lines):
+                raise Died(f"ran for more than {seconds:g} s")
+        if not any(lines):
+            raise Died("ended the kernel")
+        # Or the next cell to need a little more would get the blame.
+        self._limit_memory([psutil.Process(self.process.pid)], 0.75 * self.memory)
+        try:
+            return _reply(json.loads(lines[0]), interrupted)
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise Died("gave a result that is too large or garbled") from None
+
+    def _exchange(self, request: bytes, lines: list[bytes]) -> None:
+        with suppress(OSError, ValueError):
+            self.process.requests.write(request)
+            self.process.requests.flush()
+            lines.append(self.process.replies.readline(LONGEST_REPLY))
+
+    def _wait(self, exchange: threading.Thread, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            exchange.join(0.1)
+            if not exchange.is_alive():
+                return True
+            if psutil.Process(self.process.pid).status() == psutil.STATUS_ZOMBIE:
+                raise Died("ended the kernel")  # and a child holds the pipe open
+            self._limit_memory(family(self.process.pid), self.memory)
+        return False
+
+    def _limit_memory(self, processes: list[psutil.Process], most: float) -> None:
+        used = 0
+        for process in processes:
+            with suppress(psutil.Error):
+                used += process.memory_info().rss
+        if used > most:
+            raise Died(f"used too much memory (the limit is {self.memory / 10**9:g} GB)")
+
+
+def _reply(data: Any, interrupted: bool) -> Reply:
+    pictures, room = [], MOST_PICTURES
+    for picture in data.get("pictures", []):
+        if len(picture) <= room and re.fullmatch(r"[A-Za-z0-9+/=\n]+", picture):
+            pictures.append(picture)
+            room -= len(picture)
+    printed = _text(data.get("printed", ""), MOST_PRINTED)
+    return Reply(
+        printed + "\n... the rest is not kept" * (len(printed) >= MOST_PRINTED),
+        pictures,
+        _text(data.get("error", ""), 1000),
+        data.get("value"),
+        [_observation(each) for each in data.get("observations", [])],
+        bool(data.get("spoiled")),
+        interrupted,
+    )
+
+
+def _observation(data: Any) -> Observation:
+    observation: Observation
+    match data:
+        case {"mishap": [misconception, evidence]}:
+            observation = {"mishap": [_text(misconception, 500), _text(evidence, 5000)]}
+        case {"value": str(value)}:
+            observation = {"value": value}
+        case _:
+            raise ValueError(data)
+    match data:
+        case {"printed": printed, "printed_in_all": int(count)}:
+            observation |= {"printed": _text(printed, KEPT_CHARACTERS), "printed_in_all": count}
+    return observation
+
+
+def _text(value: Any, most: int) -> str:
+    """Without lone surrogates, which cannot be saved."""
+    return str.encode(value[:most], errors="replace").decode()

@@ -1,0 +1,119 @@
+"""The program that becomes a kernel, or on Linux forks one for each request.
+
+It is a new interpreter with an environment of its own, and nothing about a student, a case or a
+key reaches it before the fork. So a kernel inherits nothing worth finding.
+"""
+
+import gc
+import json
+import os
+import random
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NoReturn
+
+from course_lib.grading.kernel import sandbox
+from course_lib.grading.kernel.shell import Shell, observe, prepare, run
+
+LARGEST_FILE = 100 * 10**6
+
+
+def main() -> None:
+    mode, *imports = sys.argv[1:]
+    requests, replies = os.dup(0), os.dup(1)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    shell = prepare()
+    for module in imports:
+        with suppress(Exception):  # the notebook's own import will say what is wrong
+            import_module(module)
+    if mode == "single":
+        _serve(shell, requests, replies)
+    os.close(replies)
+    _fork_on_request(shell, socket.socket(fileno=requests))
+
+
+def _fork_on_request(shell: Shell, control: socket.socket) -> None:
+    """Two pipes ask for a new kernel, and a process id for the end of one."""
+    if sandbox.landlock_version():
+        sandbox.seccomp()
+    gc.freeze()  # or each kernel's first collection would copy all the memory that they share
+    kernels: set[int] = set()
+    try:
+        while True:
+            message, pipes, _, _ = socket.recv_fds(control, 32, 2)
+            if not message:
+                return
+            if not pipes:
+                kernels.remove(pid := int(message))
+                _end(pid)
+            elif pid := os.fork():
+                kernels.add(pid)
+            else:
+                control.close()
+                os.setsid()
+                _serve(shell, *pipes)
+            for pipe in pipes:
+                os.close(pipe)
+            control.send(b"%d" % pid)
+    finally:  # however the grader ended
+        for pid in kernels:
+            _end(pid)
+        os._exit(0)
+
+
+def _end(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)
+    with suppress(ProcessLookupError):  # it had no time to make a group
+        os.killpg(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+
+
+def _serve(shell: Shell, requests: int, replies: int) -> NoReturn:
+    """Answer each line of JSON with one."""
+    actions: dict[str, Any] = {"enter": _enter, "run": run, "observe": observe}
+    pid, loads, dumps = os.getpid(), json.loads, json.dumps
+    try:
+        with open(requests, "rb") as reader, open(replies, "wb") as writer:
+            for line in reader:
+                action, arguments = loads(line)
+                reply = actions[action](shell, **arguments)
+                if os.getpid() != pid:
+                    break  # a student's `os.fork()` has returned twice
+                writer.write(dumps(reply).encode() + b"\n")
+                writer.flush()
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
+
+
+def _enter(
+    shell: Shell, folder: str, may_read: Sequence[str] | None, memory: int
+) -> dict[str, Any]:
+    os.chdir(folder)
+    os.environ.update(HOME=folder, TMPDIR=folder)
+    tempfile.tempdir = folder
+    sys.path.insert(0, folder)
+    random.seed(0)  # so that a regrade repeats
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    if sys.platform == "linux":
+        import resource
+
+        # The first is a backstop for what the grader's own watch is too slow to catch. It is
+        # higher because it counts the unused stack of every thread.
+        limits = {"DATA": memory + 2**31, "FSIZE": LARGEST_FILE, "CORE": 0}
+        for name, most in limits.items():
+            with suppress(ValueError):  # it is lower already
+                resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
+    if may_read is not None:
+        sandbox.confine(folder, may_read)
+    os.dup2(1, 2)  # until here, the instructor should see what goes wrong
+    return {}

@@ -1,0 +1,191 @@
+"""Take a student's answers, and the cells they added, into the instructor's notebook.
+
+Editors drop metadata and ignore locks, and students split, copy and retype cells. So a cell is
+known by its nbgrader id, else by its cell id, else by its text, else by where it stands.
+"""
+
+import json
+from collections import defaultdict
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbgrader.utils import is_locked, is_solution, is_task
+
+from course_lib.grading.scheme import Paper, python
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A cell of the student's notebook."""
+
+    source: str
+    is_code: bool
+    names: tuple[object, ...] = ()  # the ids that it goes by
+    images: Any = None
+
+
+def read_pieces(content: bytes) -> list[Piece]:
+    """Only what grading needs, so that nothing else in the file has to be valid."""
+    pieces = []
+    for cell in json.loads(content)["cells"]:
+        source = "".join(cell.get("source") or "").replace("\r\n", "\n")
+        source = source.encode(errors="replace").decode()
+        metadata = _mapping(cell.get("metadata"))
+        marks = _mapping(metadata.get("nbgrader"))
+        names = marks.get("grade_id"), cell.get("id"), metadata.get("id")  # the last is Colab's
+        is_code = cell.get("cell_type") == "code"
+        pieces.append(Piece(source, is_code, names, _images(cell.get("attachments"))))
+    return pieces
+
+
+def merge(paper: Paper, pieces: list[Piece]) -> Any:
+    """The notebook to run and to show in Formgrader. A deleted answer leaves an empty cell."""
+    answers, added = _sort(paper.released.cells, pieces)
+    cells = [_added(piece) for piece in _rejoin(added[-1])]
+    for place, (cell, released) in enumerate(
+        zip(paper.master.cells, paper.released.cells, strict=True)
+    ):
+        item = paper.items.get(grade_id(cell))
+        after = added[place]
+        if _is_fixed(cell):
+            hides_tests = item and item.kind != "manual" and not (item.check and item.check.key)
+            cell = deepcopy(cell if hides_tests else released)
+        else:
+            cell, after = _fill(deepcopy(released), answers.get(place), after)
+        cells += [cell, *map(_added, _rejoin(after))]
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    return new_notebook(cells=cells, metadata=deepcopy(paper.master.metadata))
+
+
+def grade_id(cell: Any) -> str:
+    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
+
+
+def same_text(one: str, other: str) -> bool:
+    return one.split() == other.split()
+
+
+def _is_fixed(cell: Any) -> bool:
+    return bool(is_locked(cell) or is_task(cell))
+
+
+def _sort(
+    given: list[Any], pieces: list[Piece]
+) -> tuple[dict[int, Piece], defaultdict[int, list[Piece]]]:
+    """By place in the instructor's notebook: the student's version, and what they put after it."""
+    places = _places(given, pieces)
+    last = {place: number for number, place in enumerate(places)}
+    answers: dict[int, Piece] = {}
+    added: defaultdict[int, list[Piece]] = defaultdict(list)
+    worked_on = {
+        place
+        for piece, place in zip(pieces, places, strict=True)
+        if place is not None and not same_text(piece.source, given[place].source)
+    }
+    here = -1
+    for number, (piece, place) in enumerate(zip(pieces, places, strict=True)):
+        if place is None:
+            vacant = here + 1 < len(given) and here + 1 not in last
+            if vacant and is_solution(given[here + 1]) and _suits(piece, given[here + 1]):
+                here += 1
+                answers[here] = piece
+            elif piece.source.strip():
+                added[here].append(piece)
+            continue
+        edited = not same_text(piece.source, given[place].source)
+        if _is_fixed(given[place]):
+            if edited and piece.is_code:  # it may hold an answer, so it runs, before our version
+                added[here if number != last[place] else place - 1].append(piece)
+            here = place if number == last[place] else here
+        elif edited or place not in worked_on:  # not a spare copy of the stub
+            here = place
+            if answers.setdefault(place, piece) is not piece and edited:
+                added[place].append(replace(piece, is_code=given[place].cell_type == "code"))
+    return answers, added
+
+
+def _places(given: list[Any], pieces: list[Piece]) -> list[int | None]:
+    """For each piece, the instructor's cell that it is a copy of."""
+    by_name = {cell.id: place for place, cell in enumerate(given) if "id" in cell}
+    by_name |= {grade_id(cell): place for place, cell in enumerate(given) if grade_id(cell)}
+    by_text = defaultdict(list)
+    for place, cell in enumerate(given):
+        by_text[tuple(cell.source.split())].append(place)
+    places: list[int | None] = []
+    here = -1
+    for piece in pieces:
+        named = [by_name[n] for n in piece.names if isinstance(n, str) and n in by_name]
+        alike = by_text.get(tuple(piece.source.split()), []) if piece.source.strip() else []
+        found = named or [place for place in alike if place > here] or alike
+        places.append(found[0] if found else None)
+        here = found[0] if found else here
+    return places
+
+
+def _suits(piece: Piece, cell: Any) -> bool:
+    return cell.cell_type != "code" or piece.is_code
+
+
+def _fill(cell: Any, answer: Piece | None, after: list[Piece]) -> tuple[Any, list[Piece]]:
+    """The answer in its cell, and the cells that still follow it."""
+    if cell.cell_type == "code":
+        if answer:
+            answer, *after = _rejoin([replace(answer, is_code=True), *after])
+        if answer or is_solution(cell):  # a stub could undo an answer that stands elsewhere
+            cell.source = answer.source if answer else ""
+    elif is_solution(cell):  # text beside a written answer is part of it
+        written = [piece for piece in after if not piece.is_code]
+        after = [piece for piece in after if piece.is_code]
+        if answer and not same_text(answer.source, cell.source):
+            written.insert(0, answer)
+        if written:
+            cell.source = "\n\n".join(piece.source for piece in written)
+        if images := {name: data for piece in written for name, data in piece.images.items()}:
+            cell.attachments = images
+    elif answer:
+        cell.source = answer.source
+    return cell, after
+
+
+def _rejoin(pieces: list[Piece]) -> list[Piece]:
+    """Put together a function, or any statement, that has been split over several cells."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        if joined and joined[-1].is_code and piece.is_code:
+            first, second = joined[-1].source, piece.source
+            both, indented = f"{first}\n{second}", second.lstrip("\n")[:1].isspace()
+            if (indented or not _parses(second)) and (_parses(both) or not _parses(first)):
+                joined[-1] = replace(joined[-1], source=both)
+                continue
+        joined.append(piece)
+    return joined
+
+
+def _parses(source: str) -> bool:
+    try:
+        python(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def _added(piece: Piece) -> Any:
+    if piece.is_code:
+        return new_code_cell(piece.source)
+    return new_markdown_cell(piece.source, **{"attachments": piece.images} if piece.images else {})
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _images(attachments: object) -> dict[str, dict[str, str]]:
+    return {
+        name: {kind: "".join(bundle[kind])}
+        for name, bundle in _mapping(attachments).items()
+        for kind in ("image/png", "image/jpeg")
+        if kind in _mapping(bundle)
+    }

@@ -1,0 +1,104 @@
+"""One student's folder under submitted/: what is in it, and whether it can be graded."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from datetime import datetime
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import parse_utc
+
+from course_lib.grading.intake.files import DAMAGE, MOST_BYTES_IN_A_FILE, File, list_folder
+from course_lib.grading.intake.recognise import Ambiguous, find_notebook, read_cells
+from course_lib.grading.merging import Piece, read_pieces
+from course_lib.grading.records import Status
+from course_lib.grading.scheme import Paper
+
+
+class Ungradable(Exception):
+    def __init__(self, status: Status, *notes: str) -> None:
+        self.status, self.notes = status, list(notes)
+
+
+@dataclass
+class Submission:
+    pieces: dict[Path, list[Piece]] = field(default_factory=dict)  # by the instructor's notebook
+    files: dict[str, File] = field(default_factory=dict)  # the rest, by relative path
+    notes: list[str] = field(default_factory=list)
+    timestamp: datetime | None = None
+
+
+def list_submitted(coursedir: CourseDirectory, assignment: str, student: str) -> list[File]:
+    """The student's files. Raises Ungradable."""
+    folder = _folder(coursedir, assignment, student)
+    top = Path(coursedir.root, coursedir.submitted_directory)
+    if any(path.is_symlink() for path in (folder, *folder.parents) if top in path.parents):
+        raise Ungradable("unreadable", "The folder is a symbolic link, which is not followed.")
+    try:
+        return list_folder(folder)
+    except DAMAGE as error:
+        raise Ungradable("unreadable", f"{error}.") from None
+
+
+def digest(files: list[File]) -> str:
+    """The same for as long as the files are."""
+    total = hashlib.sha256()
+    for file in files:
+        total.update(ascii((file.path, file.size, file.refusal)).encode())
+        if not file.refusal and file.size <= MOST_BYTES_IN_A_FILE:
+            total.update(file.read())
+    return total.hexdigest()
+
+
+def read_submission(
+    coursedir: CourseDirectory, assignment: str, student: str, papers: list[Paper]
+) -> Submission:
+    """Raises Ungradable unless there is a notebook, and no doubt about any of them."""
+    files = list_submitted(coursedir, assignment, student)
+    refused = [f'"{file.path}" is not read: {file.refusal}.' for file in files if file.refusal]
+    submission = Submission(files=side_files(coursedir, files), notes=refused)
+    for paper in papers:
+        try:
+            path = find_notebook(_folder(coursedir, assignment, student), paper.path)
+        except Ambiguous as error:
+            raise Ungradable("ambiguous", str(error)) from None
+        if path:
+            submission.pieces[paper.path] = _read(path)
+        else:
+            submission.notes.append(f"No file is a copy of {paper.path.name}.")
+    if not submission.pieces:
+        raise Ungradable("unreadable" if refused else "missing", *submission.notes)
+    if stamp := submission.files.get("timestamp.txt"):
+        try:
+            submission.timestamp = parse_utc(stamp.first_line().strip())
+        except (ValueError, OverflowError):
+            submission.notes.append("timestamp.txt holds no date, so lateness is not known.")
+    return submission
+
+
+def side_files(coursedir: CourseDirectory, files: list[File]) -> dict[str, File]:
+    """Those that a notebook may need beside it."""
+    ignored = [*coursedir.ignore, "*.ipynb"]
+    return {
+        str(file.path): file
+        for file in files
+        if not file.refusal
+        and file.size <= MOST_BYTES_IN_A_FILE
+        and not any(fnmatch(part, pattern) for part in file.path.parts for pattern in ignored)
+    }
+
+
+def _folder(coursedir: CourseDirectory, assignment: str, student: str) -> Path:
+    return Path(coursedir.format_path(coursedir.submitted_directory, student, assignment))
+
+
+def _read(path: Path) -> list[Piece]:
+    name = os.fsencode(path.name).decode(errors="replace")
+    file = File(PurePosixPath(name), path.stat().st_size, lambda: path.open("rb"))
+    try:
+        read_cells(file)  # for its plain words about what is wrong
+        return read_pieces(file.read())
+    except (*DAMAGE, TypeError) as error:
+        raise Ungradable("unreadable", f'"{name}" cannot be read: {error}.') from None
