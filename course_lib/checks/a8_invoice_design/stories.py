@@ -1,0 +1,126 @@
+"""The ways that one invoice can go through a design, and what each of them amounts to."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from course_lib.checks import Fault
+from course_lib.checks.a8_invoice_design.jobs import NOTICE, OBJECTIONS, POSTING, THRESHOLD, staff
+from course_lib.checks.flaws import upstream
+from course_lib.plots import plot_path
+from course_lib.workflow import End, Node, Rehearsal, Workflow, rehearse
+
+
+def in_words(path: Rehearsal) -> str:
+    """The path in a line, as in `match, currency (home), transfer. Ending: completed.`"""
+    nodes = [name if way == "done" else f"{name} ({way})" for name, way in path.ran.items()]
+    ending = "No End is reached" if path.stalled else f"Ending: {path.state}"
+    return f"What runs: {', '.join(nodes)}. {ending}."
+
+
+@dataclass(frozen=True)
+class Story:
+    """One path through a design."""
+
+    design: Workflow
+    staff: Mapping[str, list[str]]
+    path: Rehearsal
+
+    def did(self, job: str, outcome: str | None = None) -> list[str]:
+        """The nodes that did this job on this path; if an outcome is given, with that outcome."""
+        ran = self.path.ran.items()
+        return [name for name, way in ran if name in self.staff[job] and outcome in (None, way)]
+
+    def passed(self, job: str) -> list[str]:
+        """The nodes that made this check and had no objection."""
+        stopped = [*self.did(job, OBJECTIONS[job]), *self.mishaps]
+        return [name for name in self.did(job) if name not in stopped]
+
+    @cached_property
+    def mishaps(self) -> list[str]:
+        return [name for name, way in self.path.ran.items() if way in self.design[name].mishaps]
+
+    @cached_property
+    def before(self) -> dict[str, set[str]]:
+        """What each node waited for. To have been quicker on this run is not enough."""
+        return upstream(self.design, self.path.ran)
+
+    def race(self, one: str, other: str) -> bool:
+        """Whether neither of two nodes waited for the other."""
+        return one not in self.before[other] and other not in self.before[one]
+
+    @cached_property
+    def postings(self) -> dict[str, str]:
+        """Each attempt to post, as "found" in accounts, "absent" from them or "unknown"."""
+        fates = {}
+        for post in self.did(POSTING):
+            fate = {"done": "found", "unknown": "unknown"}.get(self.path.ran[post], "absent")
+            reports = (
+                way
+                for name, way in self.path.ran.items()
+                if way in ("found", "absent") and post in self.before[name]
+            )
+            fates[post] = "absent" if post in self.path.undone else next(reports, fate)
+        return fates
+
+    @property
+    def posted(self) -> bool:
+        return "found" in self.postings.values()
+
+    @property
+    def is_small(self) -> bool:
+        return bool(self.did(THRESHOLD)) and self.did(THRESHOLD) == self.did(THRESHOLD, "small")
+
+    def fault(self, criterion: str, misconception: str, evidence: str, *marked: str) -> Fault:
+        """A fault with this path told and drawn."""
+        return Fault(
+            misconception,
+            f"{evidence}\n{in_words(self.path)}",
+            criterion,
+            lambda: plot_path(self.design, self.path, marked=marked),
+        )
+
+
+def stories(design: Workflow) -> Iterator[Story]:
+    """Every outcome, every mishap with a route, and one mishap of the posting or of a notice.
+
+    `every_path` with mishaps would also let each extra step fail, which the brief does not ask
+    a design to provide for, and which triples the paths for each step that runs in parallel.
+    """
+    jobs = staff(design)
+    hasty = _only_towards(design, jobs[POSTING])
+    waiting: list[dict[str, str]] = [{}]
+    for given in waiting:
+        story = Story(design, jobs, rehearse(design, given))
+        if not story.did(POSTING) and not story.mishaps:
+            story = _if_posting_is_quick(story, hasty, given)
+        yield story
+        so_far = dict(given)
+        for name, outcome in story.path.ran.items():
+            if name not in given:
+                node = design[name]
+                may_fail = name in jobs[POSTING] or (name in jobs[NOTICE] and not story.mishaps)
+                mishaps = [way for way in node.mishaps if may_fail or (name, way) in design.routed]
+                ways = [way for way in (*node.outcomes, *mishaps) if way != outcome]
+                waiting += [so_far | {name: way} for way in ways]
+                so_far[name] = outcome
+
+
+def _if_posting_is_quick(story: Story, hasty: Workflow, given: Mapping[str, str]) -> Story:
+    """In a rehearsal all steps take equally long, so an End may stop the posting by luck."""
+    ran = rehearse(hasty, {name: way for name, way in given.items() if name in hasty}).ran
+    quick = replace(story, path=story.path._replace(ran=story.path.ran | ran))
+    return quick if quick.did(POSTING) else story
+
+
+def _only_towards(design: Workflow, posts: list[str]) -> Workflow:
+    """The design as it is while every node that the posting does not wait for is still busy."""
+    before = upstream(design, design.by_name)
+    kept = set(posts).union(*(before[post] for post in posts))
+    nodes: list[Node] = [node for node in design.nodes if node.name in kept]
+    for end in design.nodes:
+        if isinstance(end, End):
+            ways = [way for way in end.after_any if way.split(".")[0] in kept]
+            if (ways or not end.after_any) and all(w.split(".")[0] in kept for w in end.after):
+                nodes.append(replace(end, after_any=ways))
+    return replace(design, nodes=nodes)
