@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 
 from course_lib.grading.course import CourseError
@@ -40,7 +41,7 @@ def collect(course: NbGraderAPI, assignment: str, source: Path) -> Intake:
     solutions = Path(places.format_path(places.source_directory, ".", assignment))
     notebooks = [fingerprint(path) for path in sorted(solutions.glob("*.ipynb"))]
     intake = Intake()
-    with ExitStack() as stack, course.gradebook as gradebook:
+    with ExitStack() as stack, Gradebook(places.db_url, places.course_id) as gradebook:
         uploads, strays = sort_by_sender(list_files(source, stack))
         intake.problems.extend(_about_strays(strays))
         if not uploads:

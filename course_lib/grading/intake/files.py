@@ -52,7 +52,7 @@ class File:
             return ""
         try:
             with self.open() as stream:
-                return stream.readline(1000).decode(errors="replace")
+                return "".join(stream.read(1000).decode(errors="replace").splitlines()[:1])
         except DAMAGE:
             return ""
 

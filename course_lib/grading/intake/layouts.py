@@ -73,8 +73,7 @@ def _from_platform(file: File, receipts: dict[str, Sender]) -> tuple[Sender, Upl
             return Sender(f"{name} {seat}"), Upload(renamed(parts))
         return Sender(name, seat=seat, name=name), Upload(renamed(parts))
     if parts := BLACKBOARD.fullmatch(top):
-        account = parts["title_and_account"].rpartition("_")[2]
-        sender = receipts.get(parts["title_and_account"], Sender(account, account))
+        sender = _blackboard_sender(parts["title_and_account"], receipts)
         return sender, Upload(renamed(parts), parts["attempt"], parts["attempt"])
     if (parts := CANVAS.fullmatch(top)) and (not rest or parts["upload"]):
         sender = Sender(f"{parts['name']}_{parts['account']}", parts["account"], name=parts["name"])
@@ -101,6 +100,15 @@ def _receipts(files: Sequence[File]) -> dict[str, Sender]:
             account = who["account"]
             senders[parts["title_and_account"]] = Sender(account, account, name=who["name"])
     return senders
+
+
+def _blackboard_sender(title_and_account: str, receipts: dict[str, Sender]) -> Sender:
+    if title_and_account in receipts:
+        return receipts[title_and_account]
+    titles = (start.removesuffix(sender.account) for start, sender in receipts.items())
+    title = next(filter(title_and_account.startswith, titles), "")
+    account = title_and_account[len(title) :] if title else title_and_account.rpartition("_")[2]
+    return Sender(account, account)
 
 
 def _unwrap(files: Sequence[File]) -> Sequence[File]:

@@ -6,7 +6,10 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
 
 from course_lib.grading.course import CourseError
 from course_lib.grading.intake.files import DAMAGE, File, list_folder
@@ -31,6 +34,11 @@ class Fingerprint:
     checks: set[str]  # the module that its `check` comes from
     given: set[str]  # the lines that students are handed
     answers: set[str]  # the names that its answer cells define
+
+
+class Cell(NamedTuple):
+    text: str
+    as_released: bool  # by its own checksum, which holds even if the assignment was revised since
 
 
 def fingerprint(source_notebook: Path) -> Fingerprint:
@@ -78,13 +86,15 @@ def candidates(files: Iterable[File], assignment: Fingerprint) -> list[File]:
         if file.refusal or file.suffix not in NOTEBOOK_SUFFIXES:
             continue
         try:
-            text = read_cells(file)
+            cells = read_cells(file)
         except CourseError:
             damaged += [file] if file.suffix == ".ipynb" else []
             continue
+        text = "\n".join(cell.text for cell in cells)
         if not _is_copy(text, _is_named(file, assignment), assignment):
             continue
-        if _lines(text) - assignment.given - STUBS:
+        edited = "\n".join(cell.text for cell in cells if not cell.as_released)
+        if _lines(edited) - assignment.given - STUBS:
             worked.setdefault(hash(text), file)
         else:
             untouched.append(file)
@@ -93,10 +103,12 @@ def candidates(files: Iterable[File], assignment: Fingerprint) -> list[File]:
     return [*worked.values(), *named] or damaged or untouched[:1]
 
 
-def read_cells(file: File) -> str:
-    """The text of all a notebook's cells. Raises CourseError, with the cause, if it has none."""
+def read_cells(file: File) -> list[Cell]:
+    """A notebook's cells. Raises CourseError, with the cause, if it has none."""
     try:
-        return "\n".join(filter(None, map(_text, json.loads(file.read())["cells"])))
+        return [
+            Cell(_text(c), _as_released(c)) for c in json.loads(file.read())["cells"] if _text(c)
+        ]
     except json.JSONDecodeError as error:
         cause = f"it is not whole JSON: {error}" if file.size else "it is empty"
     except (TypeError, KeyError, AttributeError):
@@ -119,6 +131,14 @@ def _is_named(file: File, assignment: Fingerprint) -> bool:
 
 def _mostly(wanted: set[str], found: set[str]) -> bool:
     return len(wanted & found) > len(wanted) / 2
+
+
+def _as_released(cell: Any) -> bool:
+    try:
+        node = from_dict(cell | {"source": "".join(cell["source"])})
+        return bool(node.metadata.nbgrader.checksum == compute_checksum(node))
+    except (AttributeError, KeyError, TypeError, ValueError):  # its metadata is gone or garbled
+        return False
 
 
 def _text(cell: Any) -> str:

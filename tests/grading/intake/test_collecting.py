@@ -132,9 +132,9 @@ DOWNLOADS = {
             BOARD("a_lee", 1, "_a1_graphs.ipynb"): SECOND,
             BOARD("a_lee", 2, ".txt"): b"Name: Ann Lee (a_lee)\r\nAssignment: Homework_1\r\n",
             BOARD("a_lee", 2, "_a1_graphs(1).ipynb"): FIRST,
-            BOARD("bwu", 1, "_a1_graphs.ipynb"): SECOND,
+            BOARD("b_wu", 1, "_a1_graphs.ipynb"): SECOND,
         },
-        {"a_lee": ("Ann", "Lee"), "bwu": (None, None)},
+        {"a_lee": ("Ann", "Lee"), "b_wu": (None, None)},
     ),
     "folders": (
         {"alee/a1_graphs/a1_graphs.ipynb": FIRST, "Wu, Bo/Copy of a1_graphs.ipynb.txt": SECOND},
@@ -186,6 +186,12 @@ def test_a_whole_course_folder_is_searched_for_the_work(desk):
 def test_an_untouched_copy_alone_is_the_submission(desk):
     assert desk.collect({"ann/a1_graphs.ipynb": UNTOUCHED}).problems == []
     assert desk.work() == {"ann": UNTOUCHED}
+
+
+def test_an_untouched_copy_of_an_earlier_release_is_no_candidate(desk, root):
+    released = (root / "exercises/a1_graphs/a1_graphs.ipynb").read_bytes()
+    desk.collect({"ann/a1_graphs.ipynb": released, "ann/mine.ipynb": FIRST})
+    assert desk.work() == {"ann": FIRST}
 
 
 def test_another_assignment_under_this_name_is_not_taken(desk):
