@@ -14,6 +14,7 @@ if sysconfig.get_path("scripts") not in os.get_exec_path():
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
 
 c.CourseDirectory.root = str(Path(__file__).parent)
+c.CourseDirectory.course_id = "workflows"  # the course's name in the exchange
 c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "exercises"
 # nbgrader hands out every file beside a solution, so keep exports of the solution itself back.
@@ -27,6 +28,9 @@ c.CourseDirectory.ignore = [
 
 c.GenerateAssignment.preprocessors = RELEASE_STEPS
 c.Autograde.exporter_class = GradingExporter
+c.GenerateFeedback.exporter_class = "course_lib.grading.feedback.writing.FeedbackExporter"
+c.ExchangeFactory.collect = "course_lib.grading.exchange.Collect"
+c.ExchangeFactory.release_feedback = "course_lib.grading.exchange.ReleaseFeedback"
 
 # Where students' code cannot be confined, grading stops unless this is False: docs/isolation.md.
 c.Grader.sandbox = True

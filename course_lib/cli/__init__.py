@@ -40,6 +40,9 @@ def parser() -> argparse.ArgumentParser:
     grade.add_argument("--force", action="store_true", help="grade unchanged work again too")
     grade.add_argument("--csv-only", action="store_true", help="only bring the CSV up to date")
     grade.add_argument("--no-sandbox", action="store_true", help="run students' code unconfined")
+
+    feedback = command("feedback", "write each student's page, and the class report")
+    feedback.add_argument("assignment", metavar="ASSIGNMENT")
     return course
 
 

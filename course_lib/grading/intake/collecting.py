@@ -8,7 +8,7 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 
-from course_lib.grading.course import CourseError
+from course_lib.grading.course import CourseError, printable
 from course_lib.grading.intake import shelving
 from course_lib.grading.intake.files import DAMAGE, File, list_files, open_zips
 from course_lib.grading.intake.layouts import Sender, Upload, sort_by_sender
@@ -49,13 +49,13 @@ def collect(course: NbGraderAPI, assignment: str, source: Path) -> Intake:
         for student, senders in identify(uploads, gradebook.students).items():
             folder = Path(places.format_path(places.submitted_directory, student, assignment))
             if doubt := _doubt(student, senders, folder):
-                intake.problems.append(_printable(doubt))
+                intake.problems.append(printable(doubt))
                 continue
             [sender] = senders
             enrol(gradebook, student, sender)
             intake.students.append(student)
             for problem in _take(sender, uploads[sender], notebooks, folder):
-                intake.problems.append(_printable(f"{student}: {problem}"))
+                intake.problems.append(printable(f"{student}: {problem}"))
     return intake
 
 
@@ -158,17 +158,12 @@ def _content(file: File) -> bytes:
 def _about_strays(files: Sequence[File]) -> Iterator[str]:
     for file in files:
         if file.refusal:
-            yield _printable(_refused(file))
+            yield printable(_refused(file))
         elif file.suffix in (".ipynb", ".zip"):
-            yield _printable(
+            yield printable(
                 f'Nothing says whose "{file.path}" is. Put it in a folder named for the student.'
             )
 
 
 def _refused(file: File) -> str:
     return f'"{file.path}" is refused: {file.refusal}.'
-
-
-def _printable(message: str) -> str:
-    """A file's name must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)

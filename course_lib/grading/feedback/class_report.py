@@ -1,0 +1,92 @@
+"""What the class found hard, for the instructor."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, median
+
+from course_lib.grading.feedback.findings import Diagnoses, Finding, Outcome
+from course_lib.grading.feedback.rendering import render
+from course_lib.grading.results import Result
+
+BANDS = 10
+MOST_MISCONCEPTIONS = 12
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How the graded students did on one exercise."""
+
+    name: str
+    points: float
+    outcomes: Counter[Outcome]
+    mean: float | None
+
+    @property
+    def pass_rate(self) -> float | None:
+        """Full marks, among the answers that have a mark."""
+        marked = self.outcomes.total() - self.outcomes["unmarked"]
+        return self.outcomes["full"] / marked if marked else None
+
+
+@dataclass(frozen=True)
+class Misconception:
+    """One mistake in one exercise, and who made it."""
+
+    exercise: str
+    lesson: str
+    example: Finding
+    students: list[str] = field(default_factory=list)
+
+
+def class_report(title: str, results: Sequence[Result], diagnoses: Diagnoses) -> str:
+    """The report, as HTML."""
+    graded = [result for result in results if result.status == "graded"]
+    scores = [result.score or 0 for result in graded]
+    points = results[0].points
+    found = misconceptions(graded, diagnoses)
+    lessons = defaultdict(set)
+    for misconception in found:
+        lessons[misconception.lesson].update(misconception.students)
+    return render(
+        "class.html",
+        title=title,
+        results=results,
+        graded=graded,
+        points=points,
+        mean=fmean(scores or [0]),
+        median=median(scores or [0]),
+        bands=distribution(scores, points),
+        tallies=list(tallies(graded, diagnoses)),
+        misconceptions=found[:MOST_MISCONCEPTIONS],
+        rarer=len(found[MOST_MISCONCEPTIONS:]),
+        lessons=sorted(lessons.items(), key=lambda lesson: (-len(lesson[1]), lesson[0])),
+    )
+
+
+def distribution(scores: Sequence[float], points: float) -> list[int]:
+    """How many scores lie in each tenth of the points. The last band includes full marks."""
+    bands = [min(int(round(BANDS * score / (points or 1), 6)), BANDS - 1) for score in scores]
+    return [bands.count(band) for band in range(BANDS)]
+
+
+def tallies(graded: Sequence[Result], diagnoses: Diagnoses) -> Iterator[Tally]:
+    """One for each exercise, in the notebook's order."""
+    for marks in zip(*(result.marks for result in graded), strict=True):
+        outcomes = Counter(map(diagnoses.outcome, graded, marks))
+        scores = [mark.score for mark in marks if mark.score is not None]
+        yield Tally(marks[0].name, marks[0].points, outcomes, fmean(scores) if scores else None)
+
+
+def misconceptions(graded: Sequence[Result], diagnoses: Diagnoses) -> list[Misconception]:
+    """The most common first. A student counts once, however many criteria the mistake cost."""
+    found: dict[tuple[str, str], Misconception] = {}
+    for result in graded:
+        for diagnosis in diagnoses.of(result).values():
+            exercise = diagnosis.verdict.exercise
+            for finding in diagnosis.findings:
+                first = Misconception(exercise.name, exercise.lesson, finding)
+                entry = found.setdefault((exercise.name, finding.fault.misconception), first)
+                if entry.students[-1:] != [result.student]:
+                    entry.students.append(result.student)
+    return sorted(found.values(), key=lambda entry: -len(entry.students))

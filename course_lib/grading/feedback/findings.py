@@ -1,0 +1,85 @@
+"""Why points were lost. Answers that behaved alike are judged once, and drawn once."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from markupsafe import Markup
+from nbgrader.coursedir import CourseDirectory
+
+from course_lib.checks import Fault, Verdict
+from course_lib.checks.report import fault_html
+from course_lib.grading.records import read_record, record_path
+from course_lib.grading.results import Mark, Result
+
+Outcome = Literal["full", "part", "none", "blank", "unmarked"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault, and the criteria that it cost."""
+
+    fault: Fault
+    criteria: list[str]
+
+    @cached_property
+    def html(self) -> Markup:
+        """The evidence and its picture."""
+        return Markup(fault_html(self.fault))
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A verdict, with the criteria that fell to the same fault brought together."""
+
+    verdict: Verdict
+    findings: list[Finding]
+
+
+class Diagnoses:
+    """The diagnoses of one class on one assignment."""
+
+    def __init__(self, coursedir: CourseDirectory, assignment: str) -> None:
+        self._coursedir, self._assignment = coursedir, assignment
+        self._by_behaviour: dict[tuple[str, str], Diagnosis] = {}
+        self._by_student: dict[str, dict[str, Diagnosis]] = {}
+
+    def of(self, result: Result) -> dict[str, Diagnosis]:
+        """By `Item.id`, for each check in which the student lost points."""
+        if result.student not in self._by_student:
+            self._by_student[result.student] = self._diagnose(result)
+        return self._by_student[result.student]
+
+    def outcome(self, result: Result, mark: Mark) -> Outcome:
+        """How much of the points a mark earned; "blank" is an exercise that was not attempted."""
+        if mark.score is None:
+            return "unmarked"
+        if mark.score >= mark.points:
+            return "full"
+        if mark.score:
+            return "part"
+        diagnosis = self.of(result).get(mark.item.id)
+        return "blank" if diagnosis and diagnosis.verdict.state == "not attempted" else "none"
+
+    def _diagnose(self, result: Result) -> dict[str, Diagnosis]:
+        record = read_record(record_path(self._coursedir, self._assignment, result.student))
+        found = {}
+        for mark in result.marks:
+            if not record or not mark.item.check or (mark.auto or 0) >= mark.points:
+                continue
+            # Equal words are not enough: a picture can show more of an answer than its evidence.
+            behaviour = mark.item.id, json.dumps(record.observations.get(mark.item.id))
+            if behaviour not in self._by_behaviour:
+                assert mark.verdict
+                self._by_behaviour[behaviour] = Diagnosis(mark.verdict, _findings(mark.verdict))
+            found[mark.item.id] = self._by_behaviour[behaviour]
+        return found
+
+
+def _findings(verdict: Verdict) -> list[Finding]:
+    findings: dict[tuple[str, str], Finding] = {}
+    for criterion, fault in verdict.faults.items():
+        words = fault.misconception, fault.evidence
+        findings.setdefault(words, Finding(fault, [])).criteria.append(criterion)
+    return list(findings.values())

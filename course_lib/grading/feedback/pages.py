@@ -1,0 +1,66 @@
+"""One student's page."""
+
+from dataclasses import dataclass
+
+import nbformat
+from nbgrader.coursedir import CourseDirectory
+
+from course_lib.grading.course import CourseError
+from course_lib.grading.feedback.findings import Diagnoses, Diagnosis, Outcome
+from course_lib.grading.feedback.rendering import render
+from course_lib.grading.feedback.sections import Section, sections
+from course_lib.grading.results import Mark, Result
+from course_lib.grading.scheme import read_scheme
+
+
+@dataclass(frozen=True)
+class Part:
+    """One exercise on the page."""
+
+    mark: Mark
+    section: Section
+    diagnosis: Diagnosis | None
+    comments: list[str]
+    outcome: Outcome
+
+
+class Pages:
+    """Writes the pages of one assignment, sharing the pictures between them."""
+
+    def __init__(self, coursedir: CourseDirectory, assignment: str) -> None:
+        self.assignment = assignment
+        self.papers = read_scheme(coursedir, assignment)
+        self.diagnoses = Diagnoses(coursedir, assignment)
+        first = self.papers[0].released.cells[0].source.partition("\n")[0]
+        self.title = first.removeprefix("# ") if first.startswith("# ") else assignment
+
+    def page(self, result: Result) -> str:
+        """The page, as HTML."""
+        parts = self._parts(result) if result.status == "graded" else []
+        shown = {comment for part in parts for comment in part.comments}
+        return render(
+            "student.html",
+            title=self.title,
+            result=result,
+            parts=parts,
+            comments=[comment for comment in result.comments.values() if comment not in shown],
+        )
+
+    def _parts(self, result: Result) -> list[Part]:
+        graded = {path.stem: path for path in result.notebooks}
+        found = {}
+        for paper in self.papers:
+            if paper.path.stem not in graded:
+                raise CourseError(
+                    f"{result.student}'s {paper.path.name} is gone from autograded/. "
+                    f"Run `course grade {self.assignment}` again."
+                )
+            found[paper.path.stem] = sections(paper, nbformat.read(graded[paper.path.stem], 4))
+        diagnoses, parts = self.diagnoses.of(result), []
+        for mark in result.marks:
+            section = found[mark.item.notebook][mark.item.cell]
+            comments = [*(result.comments.get(work.cell) for work in section.work), mark.comment]
+            unique = list(dict.fromkeys(filter(None, comments)))
+            outcome = self.diagnoses.outcome(result, mark)
+            parts.append(Part(mark, section, diagnoses.get(mark.item.id), unique, outcome))
+        return parts

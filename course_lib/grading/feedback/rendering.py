@@ -1,0 +1,61 @@
+"""Fill in a template. Text is escaped, and the page may neither run nor fetch anything."""
+
+import re
+from functools import lru_cache
+
+import mistune
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from course_lib.checks.report import prose
+
+MOST_CHARACTERS = 20_000  # of one cell
+
+
+def render(template: str, **values: object) -> str:
+    """One self-contained page."""
+    page = _TEMPLATES.get_template(template).render(values)
+    return page.encode(errors="backslashreplace").decode()  # lone surrogates cannot be saved
+
+
+def clip(text: str) -> str:
+    """The start of a text that is too long to show."""
+    more = len(text) - MOST_CHARACTERS
+    return f"{text[:MOST_CHARACTERS]}\n[and {more:,} more characters]" if more > 0 else text
+
+
+@lru_cache(maxsize=1000)
+def _code(source: str) -> Markup:
+    return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip())
+
+
+def _brief(source: str) -> Markup:
+    """The instructor's Markdown. Links would lead nowhere from here, so only their text stays."""
+    return Markup(_MARKDOWN(re.sub(r"(?<![\w\]])!?\[([^][]+)\]\([^()\s]+\)", r"\1", source)))
+
+
+def _lesson(name: str) -> str:
+    """A lesson's file name, as words."""
+    number, _, title = name.partition("_")
+    title = title.replace("_", " ").capitalize()
+    return f"lesson {number}, “{title}”" if number.isdigit() else name
+
+
+_MARKDOWN = mistune.create_markdown(escape=True, plugins=["table"])
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "brief": _brief,
+    "code": _code,
+    "lesson": _lesson,
+    "number": lambda value: f"{round(value, 2):g}",
+    "prose": lambda text: Markup(prose(text)),
+}
