@@ -79,6 +79,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         self, executor: object, func: Callable[..., Any], *args: Any
     ) -> asyncio.Future[Any]:
         """Use a thread that we can count and abandon, keeping to the executor's size."""
+        executor = executor or getattr(self, "_default_executor", None)
         if size := getattr(executor, "_max_workers", None):
             self._pools.setdefault(executor, asyncio.Semaphore(size))
         return self.create_task(self._in_thread(executor, lambda: func(*args)), name="a thread")

@@ -105,6 +105,13 @@ def test_an_executor_keeps_its_size():
         )
 
 
+def test_the_default_executor_keeps_its_size():
+    async def choose_pool():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2))
+
+    assert time_of(choose_pool, *[lambda: asyncio.to_thread(block, 10)] * 5) == 30
+
+
 def test_tasks_left_behind_are_cancelled():
     async def main():
         return asyncio.create_task(asyncio.sleep(99))
