@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 from course_lib.sim.loop import block
@@ -117,6 +117,7 @@ class _Gate:
         self.loop, self.main = asyncio.get_running_loop(), asyncio.current_task()
         self.waiting: list[tuple[str, asyncio.Future[None]]] = []
         self.names: dict[object, str] = {}
+        self.numbers = count(1)
 
     async def wait(self, action: str | Callable[[], str]) -> None:
         name, go = self.name(), self.loop.create_future()
@@ -150,7 +151,7 @@ class _Gate:
         task = asyncio.current_task()
         if task and task not in self.names:
             given = task.get_name()
-            self.names[task] = f"task {len(self.names) + 1}" if given.startswith("Task-") else given
+            self.names[task] = f"task {next(self.numbers)}" if given.startswith("Task-") else given
         return self.names[task]
 
 
