@@ -61,6 +61,12 @@ def _recognise(error: BaseException) -> tuple[str, str] | None:
                 f"It was still working after {error.seconds:g} s, and was stopped. Look for a "
                 f"loop that never ends, or for work done over and over.{_place(error.stack)}"
             )
+        case RuntimeError() if "bound to a different event loop" in str(error):
+            return "A lock or semaphore is left over from an earlier run.", (
+                "Each run has an event loop of its own, and asyncio's locks stay with the first "
+                "loop on which they waited. Create them inside your function."
+                + _place(traceback.extract_tb(error.__traceback__))
+            )
         case RuntimeError() if re.search("a running event loop|loop is.* running", str(error)):
             return "The answer starts an event loop inside the one that is running.", (
                 "`asyncio.run` is for the top of a script. Here a loop runs already: in an "
