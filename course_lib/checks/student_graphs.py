@@ -6,15 +6,15 @@ from course_lib.checks.exercise import Mistake
 from course_lib.checks.graphs import Graph
 from course_lib.checks.plain import Other, show
 from course_lib.checks.shapes import expect
-from course_lib.graph import GraphError, did_you_mean, validate_dag
+from course_lib.graph import GraphError, validate_dag
 
 
 def entry(answer: Any, key: str, what: str) -> Any:
     """One part of an answer that is a dict, such as the graph for one of several programs."""
     parts = expect(answer, dict[str, Any], what)
     if key not in parts:
-        guess = did_you_mean(key, list(parts)) and " One of its keys looks like a misspelling."
-        raise Mistake("A part of the answer is missing.", f"{what} has no {show(key)}.{guess}")
+        evidence = f"{what} has no {show(key)}. Its keys are {show(list(parts))}."
+        raise Mistake("A part of the answer is missing.", evidence)
     if parts[key] == Other("still `...`"):
         raise Mistake("A part of the answer is still to do.", f"{show(key)} is still `...`.")
     return parts[key]

@@ -6,7 +6,8 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
+from course_lib.checks.graph_forms import chains
+from course_lib.checks.graphs import INVOICE_TASKS, Graph, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_graph
@@ -25,8 +26,10 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(graph("fetch -> parse -> post"), "parse", DIRECT)
     yield _case(graph("fetch -> clean -> chart"), "fetch", INDIRECT)
     yield _case(graph("tax -> post", "match -> post", "match -> audit"), "match", DIRECT)
-    yield _case(graph("fetch -> parse", "fetch -> scan -> archive"), "scan", ONLY)
+    yield _case(graph("fetch -> parse -> post", "fetch -> scan -> archive"), "parse", ONLY)
     yield _case(graph("fetch -> parse", "remind"), "parse", ONLY)
+    long = graph("fetch -> scan -> parse -> match -> post -> pay", "vendor -> audit")
+    yield _case(long, "fetch", INDIRECT)
     backwards = graph("pay", "post", "match", "fetch -> parse -> match -> post -> pay", "remind")
     yield _case(backwards, "fetch", INDIRECT)
     forked = graph(
@@ -40,7 +43,7 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def describe(case: Case) -> str:
-    return f"{arrows(case['tasks'])} and {show(case['failed'])} failed"
+    return f"{chains(case['tasks'])} and {show(case['failed'])} failed"
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:
@@ -74,6 +77,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
                 mistake = "Direct dependants are right; indirect ones are missing."
             else:
                 mistake = "The search stops before it has reached every indirect dependant."
+            if list(tasks).index(name) < list(tasks).index(lost[0]):
                 why += f" The tasks were declared in the order {', '.join(tasks)}."
             yield fault(mistake, name, why, INDIRECT)
             break

@@ -6,7 +6,8 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, expect, show
-from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
+from course_lib.checks.graph_forms import chains
+from course_lib.checks.graphs import INVOICE_TASKS, Graph, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.plots import plot_graph
 
@@ -27,6 +28,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(graph("tax -> post", "match -> post", "post -> pay"), "post pay tax match", ALL)
     yield _case(graph("fetch -> parse -> post"), "parse post", LEFT_OUT)
     yield _case(graph("fetch -> parse -> post -> pay"), "parse fetch", LEFT_OUT)
+    yield _case(graph("fetch -> post", "tax -> post", "tax -> pay"), "pay post", LEFT_OUT)
     chance = Random(seed)
     for size, listed, criterion in (7, 7, ALL), (8, 5, LEFT_OUT):
         tasks = random_graph(chance, size, INVOICE_TASKS)
@@ -34,7 +36,7 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def describe(case: Case) -> str:
-    return f"{arrows(case['tasks'])} and the order {show(case['order'])}"
+    return f"{chains(case['tasks'])} and the order {show(case['order'])}"
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:

@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.a1_graphs.network import network
-from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
+from course_lib.checks.graph_forms import chains, network
+from course_lib.checks.graphs import INVOICE_TASKS, Graph, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_graph
@@ -34,9 +34,12 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(BEHIND, graph("notify", "match -> approve -> match", "approve -> post -> notify"))
     yield _case(BEHIND, graph("notify", "pay", "tax -> post -> pay -> notify", "scan"), "tax")
     yield _case(BEHIND, graph("scan -> parse -> scan", "parse -> match -> post -> pay -> post"))
+    knot = graph("parse", "tax -> match -> approve -> match", "approve -> post")
     twice = {"totals": {"deps": ["parse", "parse"]}, "audit": {"deps": ["totals", "parse"]}}
-    yield _case(MIXED, graph("parse", "tax -> match -> approve -> match") | twice, absent="tax")
+    yield _case(MIXED, knot | twice, absent="tax")
     yield _case(CYCLES, graph("scan -> parse -> match -> scan", "scan -> tax -> match"))
+    yield _case(CYCLES, graph("post", "fetch -> tax -> post", "fetch -> match -> post"))
+    yield _case(MIXED, graph("remind -> remind", "tax -> post -> pay -> notify"), absent="tax")
     chance = Random(seed)
     for size in 7, 10:
         tasks = random_graph(chance, size, INVOICE_TASKS, most_deps=2)
@@ -49,7 +52,7 @@ def cases(seed: int) -> Iterator[Case]:
 def describe(case: Case) -> str:
     tasks = case["tasks"]
     absent = sorted({dep for task in tasks.values() for dep in task["deps"]} - set(tasks))
-    return arrows(tasks) + "".join(f", where {show(name)} is not a task" for name in absent)
+    return chains(tasks) + "".join(f", where {show(name)} is not a task" for name in absent)
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:

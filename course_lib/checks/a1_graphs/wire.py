@@ -31,7 +31,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case([TASKS, REFUSES], fetch, parse)
     yield _case([TASKS], parse, fetch)
     post = _def("post", "tax", "fetch", "parse", body="entry = {}; return entry")
-    yield _case([ORDER], fetch, parse, _def("tax", "parse"), post)
+    yield _case([ORDER], fetch, parse, post, _def("tax", "parse"))
     yield _case([SETTINGS], _def("fetch", limit=50), _def("parse", "fetch", language=None))
     yield _case([SETTINGS], fetch, _def("audit"), _def("post", "fetch", audit=False))
     yield _case([REFUSES], fetch, parse, _def("parse"))
