@@ -79,7 +79,7 @@ class Grader(LoggingConfigurable):
         super().__init__(**{"config": coursedir.config} | options)
         self.coursedir, self.assignment = coursedir, assignment
         self.autograde = Autograde(coursedir, config=self.config)  # for its settings
-        self.limits = Limits(self.cell_seconds, self.memory, self._may_read())
+        self.limits = Limits(self.cell_seconds, self.memory, self._confinement())
         self.papers = read_scheme(coursedir, assignment)
         self.cases = cases_digest(self.papers)
         sources = list_folder(self.papers[0].path.parent)
@@ -162,7 +162,7 @@ class Grader(LoggingConfigurable):
             rmtree(folder)
         for name, notebook in outcome.notebooks.items():
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(nbformat.v4.writes(notebook), encoding="utf-8")
+            (folder / name).write_text(nbformat.v4.writes(notebook), "utf-8", "replace")
         copy_files(outcome.submission.files, folder)
         timestamp = outcome.submission.timestamp
         entry = book.enter_scores(
@@ -176,7 +176,7 @@ class Grader(LoggingConfigurable):
             self.autograde.set_permissions(self.assignment, student)
         write_record(path, record)
 
-    def _may_read(self) -> list[str] | None:
+    def _confinement(self) -> dict[str, Any] | None:
         if not self.sandbox:
             return None
         if not sandbox.landlock_version():
@@ -185,7 +185,8 @@ class Grader(LoggingConfigurable):
         steps = [places.source_directory, places.submitted_directory, places.autograded_directory]
         steps += [places.feedback_directory, places.db_url.removeprefix("sqlite:///"), "."]
         exchange = self.config.Exchange.get("root", Exchange.root.default_value)
-        return sandbox.readable([Path(places.root, step) for step in [*steps, exchange]])
+        may_read = sandbox.readable([Path(places.root, step) for step in [*steps, exchange]])
+        return {"may_read": may_read, "filter_calls": bool(sandbox.seccomp())}
 
     def _fingerprint(self, student: str) -> str:
         with suppress(Ungradable, OSError):

@@ -10,7 +10,7 @@ from course_lib.checks.judging import UNJUDGED, Verdict, judge_all
 from course_lib.checks.observing import Observation
 from course_lib.checks.report import as_text
 from course_lib.grading.kernel.client import Died, Reply
-from course_lib.grading.merging import grade_id, same_text
+from course_lib.grading.merging import ADDED, grade_id, same_text
 from course_lib.grading.records import Record
 from course_lib.grading.scheme import Check, Item, Paper
 from course_lib.grading.session import Session
@@ -24,7 +24,7 @@ def mark_notebook(paper: Paper, notebook: Any, session: Session, record: Record)
     """Fill in the notebook's outputs, and the record."""
     stubs = {grade_id(cell): cell.source for cell in paper.released.cells}
     code = hashlib.sha256()  # all that has run so far
-    for cell in notebook.cells:
+    for place, cell in enumerate(notebook.cells):
         item = paper.items.get(grade_id(cell))
         if item and item.kind != "manual":
             record.scores[item.id] = _mark_test(item, cell, session, record)
@@ -35,9 +35,18 @@ def mark_notebook(paper: Paper, notebook: Any, session: Session, record: Record)
             _run(cell, cell.source, session, record, draws=item is not None)
         if item:
             blank = not cell.source.strip() or same_text(cell.source, stubs[item.cell])
-            record.scores[item.id] = 0 if blank and is_solution(cell) else None
+            unanswered = blank and is_solution(cell) and not _may_be_elsewhere(notebook, place)
+            record.scores[item.id] = 0 if unanswered else None
             work = [each.source for each in notebook.cells] if is_task(cell) else cell.source
             record.answers[item.id] = hashlib.sha256(repr(work).encode()).hexdigest()
+
+
+def _may_be_elsewhere(notebook: Any, place: int) -> bool:
+    """Whether the student added any text, or a cell beside this answer."""
+    return any(
+        ADDED in cell.metadata.get("tags", []) and (cell.cell_type != "code" or abs(n - place) == 1)
+        for n, cell in enumerate(notebook.cells)
+    )
 
 
 def _run(cell: Any, source: str, session: Session, record: Record, **how: bool) -> Reply:

@@ -4,16 +4,27 @@ Editors drop metadata and ignore locks, and students split, copy and retype cell
 known by its nbgrader id, else by its cell id, else by its text, else by where it stands.
 """
 
+import ast
 import json
+import re
+import warnings
 from collections import defaultdict
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import is_locked, is_solution, is_task
 
-from course_lib.grading.scheme import Paper, python
+from course_lib.grading.intake.recognise import DEFINED
+from course_lib.grading.scheme import Paper
+
+ADDED = "added"  # the tag of a cell that is the student's own
+MOST_CELLS = 2000
+LONGEST_PARSED = 20_000  # characters: parsing happens in the grader, which has no memory limit
+
+warnings.filterwarnings("ignore", module="<submitted>")  # the instructor cannot mend those
 
 
 @dataclass(frozen=True)
@@ -28,8 +39,10 @@ class Piece:
 
 def read_pieces(content: bytes) -> list[Piece]:
     """Only what grading needs, so that nothing else in the file has to be valid."""
-    pieces = []
-    for cell in json.loads(content)["cells"]:
+    pieces, cells = [], json.loads(content)["cells"]
+    if len(cells) > MOST_CELLS:
+        raise ValueError(f"it has more than the limit of {MOST_CELLS:,} cells")
+    for cell in cells:
         source = "".join(cell.get("source") or "").replace("\r\n", "\n")
         source = source.encode(errors="replace").decode()
         metadata = _mapping(cell.get("metadata"))
@@ -43,6 +56,8 @@ def read_pieces(content: bytes) -> list[Piece]:
 def merge(paper: Paper, pieces: list[Piece]) -> Any:
     """The notebook to run and to show in Formgrader. A deleted answer leaves an empty cell."""
     answers, added = _sort(paper.released.cells, pieces)
+    code = [piece.source for group in added.values() for piece in group if piece.is_code]
+    elsewhere = _defined("\n".join(code))
     cells = [_added(piece) for piece in _rejoin(added[-1])]
     for place, (cell, released) in enumerate(
         zip(paper.master.cells, paper.released.cells, strict=True)
@@ -53,7 +68,15 @@ def merge(paper: Paper, pieces: list[Piece]) -> Any:
             hides_tests = item and item.kind != "manual" and not (item.check and item.check.key)
             cell = deepcopy(cell if hides_tests else released)
         else:
-            cell, after = _fill(deepcopy(released), answers.get(place), after)
+            answer, names = answers.get(place), _defined(released.source)
+            if (
+                answer
+                and same_text(answer.source, released.source)
+                and names
+                and names <= elsewhere
+            ):
+                answer = None  # the stub would undo the answer
+            cell, after = _fill(deepcopy(released), answer, after)
         cells += [cell, *map(_added, _rejoin(after))]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
@@ -99,6 +122,8 @@ def _sort(
         if _is_fixed(given[place]):
             if edited and piece.is_code:  # it may hold an answer, so it runs, before our version
                 added[here if number != last[place] else place - 1].append(piece)
+            elif notes := _new_lines(piece.source, given[place].source):
+                added[place].append(replace(piece, source=notes))
             here = place if number == last[place] else here
         elif edited or place not in worked_on:  # not a spare copy of the stub
             here = place
@@ -126,7 +151,19 @@ def _places(given: list[Any], pieces: list[Piece]) -> list[int | None]:
 
 
 def _suits(piece: Piece, cell: Any) -> bool:
-    return cell.cell_type != "code" or piece.is_code
+    """Whether a cell without a name can be this answer, given that it stands in its place."""
+    if cell.cell_type != "code":
+        return not piece.is_code
+    return piece.is_code or bool(_defined(cell.source) & _defined(piece.source))
+
+
+def _defined(source: str) -> set[str]:
+    return set(DEFINED.findall(source))
+
+
+def _new_lines(source: str, original: str) -> str:
+    known = {line.strip() for line in original.splitlines()}
+    return "\n".join(line for line in source.splitlines() if line.strip() not in known).strip()
 
 
 def _fill(cell: Any, answer: Piece | None, after: list[Piece]) -> tuple[Any, list[Piece]]:
@@ -134,7 +171,7 @@ def _fill(cell: Any, answer: Piece | None, after: list[Piece]) -> tuple[Any, lis
     if cell.cell_type == "code":
         if answer:
             answer, *after = _rejoin([replace(answer, is_code=True), *after])
-        if answer or is_solution(cell):  # a stub could undo an answer that stands elsewhere
+        if answer or is_solution(cell):
             cell.source = answer.source if answer else ""
     elif is_solution(cell):  # text beside a written answer is part of it
         written = [piece for piece in after if not piece.is_code]
@@ -157,7 +194,8 @@ def _rejoin(pieces: list[Piece]) -> list[Piece]:
         if joined and joined[-1].is_code and piece.is_code:
             first, second = joined[-1].source, piece.source
             both, indented = f"{first}\n{second}", second.lstrip("\n")[:1].isspace()
-            if (indented or not _parses(second)) and (_parses(both) or not _parses(first)):
+            continues = len(both) <= LONGEST_PARSED and (indented or not _parses(second))
+            if continues and (_parses(both) or (indented and not _parses(first))):
                 joined[-1] = replace(joined[-1], source=both)
                 continue
         joined.append(piece)
@@ -166,16 +204,19 @@ def _rejoin(pieces: list[Piece]) -> list[Piece]:
 
 def _parses(source: str) -> bool:
     try:
-        python(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        code = TransformerManager().transform_cell(source)
+        compile(code, "<submitted>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
         return False
     return True
 
 
 def _added(piece: Piece) -> Any:
-    if piece.is_code:
-        return new_code_cell(piece.source)
-    return new_markdown_cell(piece.source, **{"attachments": piece.images} if piece.images else {})
+    cell = (new_code_cell if piece.is_code else new_markdown_cell)(piece.source)
+    cell.metadata.tags = [ADDED]
+    if piece.images and not piece.is_code:
+        cell.attachments = piece.images
+    return cell
 
 
 def _mapping(value: object) -> dict[str, Any]:
@@ -187,5 +228,5 @@ def _images(attachments: object) -> dict[str, dict[str, str]]:
         name: {kind: "".join(bundle[kind])}
         for name, bundle in _mapping(attachments).items()
         for kind in ("image/png", "image/jpeg")
-        if kind in _mapping(bundle)
+        if re.fullmatch(r"[A-Za-z0-9+/=\n]+", "".join(_mapping(bundle).get(kind, "")))
     }

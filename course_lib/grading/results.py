@@ -116,7 +116,11 @@ def submitters(coursedir: CourseDirectory, assignment: str) -> list[str]:
     pattern = pattern.replace(coursedir.root, escape(coursedir.root), 1)
     place = Path(pattern).parts.index("\0")
     folders = [Path(found) for found in glob(pattern.replace("\0", "*"))]  # noqa: PTH207
-    return sorted({path.parts[place] for path in folders if path.is_dir()} - {"__MACOSX"})
+    students = sorted({path.parts[place] for path in folders if path.is_dir()} - {"__MACOSX"})
+    for student in students:
+        if student.encode(errors="replace").decode() != student:
+            raise CourseError(f"Rename the submitted folder {student!a}. Its name is not UTF-8.")
+    return students
 
 
 def _details(

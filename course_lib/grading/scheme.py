@@ -101,7 +101,7 @@ def cases_digest(papers: list[Paper]) -> str:
     return hashlib.sha256(show(cases, sys.maxsize).encode()).hexdigest()
 
 
-def python(source: str) -> ast.Module:
+def _parse(source: str) -> ast.Module:
     """A cell's syntax tree, with its magics turned into calls."""
     return ast.parse(TransformerManager().transform_cell(source))
 
@@ -146,9 +146,9 @@ def _read_paper(path: Path, seed: bytes, config: Any) -> Paper:
 
 def _tree(cell: Any) -> ast.Module:
     try:
-        return python(cell.source if cell.cell_type == "code" else "")
+        return _parse(cell.source if cell.cell_type == "code" else "")
     except SyntaxError:  # a stub need not be whole
-        return python("")
+        return _parse("")
 
 
 def _read_item(path: Path, cell: Any, module: str, seed: bytes) -> Item:
@@ -157,7 +157,7 @@ def _read_item(path: Path, cell: Any, module: str, seed: bytes) -> Item:
         return Item(path.stem, name, "manual", points)
     if "### AUTOTEST" in cell.source or "### HASHED AUTOTEST" in cell.source:
         raise ValueError("write `assert` or `check` in place of AUTOTEST.")
-    tree, calls = python(cell.source), []
+    tree, calls = _parse(cell.source), []
     for statement in list(tree.body) if module else []:
         match statement:
             case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str()), _]) as call):

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +26,7 @@ class Crashed(Exception):
 class Limits:
     seconds: float  # for a cell
     memory: int  # bytes
-    may_read: Sequence[str] | None  # None: no sandbox
+    confinement: dict[str, Any] | None  # the arguments for `sandbox.confine`
 
 
 class Session(ExitStack):
@@ -71,7 +71,7 @@ class Session(ExitStack):
         limits = self.limits
         kernel = Kernel(self.enter_context(self._launcher.process()), limits.memory)
         try:
-            place = {"folder": folder, "may_read": limits.may_read, "memory": limits.memory}
+            place = {"folder": folder, "confinement": limits.confinement, "memory": limits.memory}
             kernel.ask("enter", SECONDS_TO_START, **place)
         except Died:
             raise Crashed("The kernel did not start.") from None

@@ -58,7 +58,7 @@ def read_submission(
     """Raises Ungradable unless there is a notebook, and no doubt about any of them."""
     files = list_submitted(coursedir, assignment, student)
     refused = [f'"{file.path}" is not read: {file.refusal}.' for file in files if file.refusal]
-    submission = Submission(files=side_files(coursedir, files), notes=refused)
+    submission = Submission(files=side_files(coursedir, files), notes=[*refused])
     for paper in papers:
         try:
             path = find_notebook(_folder(coursedir, assignment, student), paper.path)

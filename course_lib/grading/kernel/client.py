@@ -44,8 +44,13 @@ class Kernel:
 
     def ask(self, action: str, seconds: float, **arguments: Any) -> Reply:
         """The reply to one request. Raises Died."""
+        try:
+            return self._ask(json.dumps([action, arguments]).encode() + b"\n", seconds)
+        except psutil.NoSuchProcess:
+            raise Died("ended the kernel") from None
+
+    def _ask(self, request: bytes, seconds: float) -> Reply:
         lines: list[bytes] = []
-        request = json.dumps([action, arguments]).encode() + b"\n"
         # In a thread, since a kernel can block either pipe and Windows cannot wait on one.
         exchange = threading.Thread(target=self._exchange, args=[request, lines], daemon=True)
         exchange.start()

@@ -90,7 +90,7 @@ def _around(path: Path, hidden: Sequence[Path]) -> Iterator[Path]:
                 yield from _around(child, hidden)
 
 
-def confine(folder: str, may_read: Sequence[str]) -> None:
+def confine(folder: str, may_read: Sequence[str], filter_calls: bool) -> None:
     """For good, and for every child. Call it before any thread starts."""
     from py_landlock import AccessFs, Landlock
 
@@ -101,7 +101,7 @@ def confine(folder: str, may_read: Sequence[str]) -> None:
     rules.add_path_rule("/dev/null", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     rules.allow_read_write(folder).add_path_rule(folder, access=AccessFs.REFER).apply()
     _drop_capabilities()
-    if seccomp():
+    if filter_calls:
         _filter_calls(seccomp())
 
 

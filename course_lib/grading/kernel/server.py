@@ -13,7 +13,6 @@ import socket
 import sys
 import tempfile
 import traceback
-from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
@@ -79,6 +78,8 @@ def _end(pid: int) -> None:
 def _serve(shell: Shell, requests: int, replies: int) -> NoReturn:
     """Answer each line of JSON with one."""
     actions: dict[str, Any] = {"enter": _enter, "run": run, "observe": observe}
+    for pipe in requests, replies:
+        os.set_inheritable(pipe, False)
     pid, loads, dumps = os.getpid(), json.loads, json.dumps
     try:
         with open(requests, "rb") as reader, open(replies, "wb") as writer:
@@ -96,7 +97,7 @@ def _serve(shell: Shell, requests: int, replies: int) -> NoReturn:
 
 
 def _enter(
-    shell: Shell, folder: str, may_read: Sequence[str] | None, memory: int
+    shell: Shell, folder: str, confinement: dict[str, Any] | None, memory: int
 ) -> dict[str, Any]:
     os.chdir(folder)
     os.environ.update(HOME=folder, TMPDIR=folder)
@@ -113,7 +114,7 @@ def _enter(
         for name, most in limits.items():
             with suppress(ValueError):  # it is lower already
                 resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
-    if may_read is not None:
-        sandbox.confine(folder, may_read)
+    if confinement:
+        sandbox.confine(folder, **confinement)
     os.dup2(1, 2)  # until here, the instructor should see what goes wrong
     return {}

@@ -1,0 +1,128 @@
+"""`course grade` beside stock nbgrader, on one class of mixed submissions of a1_graphs.
+
+python benchmarks/grading.py              # 40 submissions, by both
+python benchmarks/grading.py 40 400       # then 400, by `course grade` alone
+"""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import nbformat
+import psutil
+from nbformat.v4 import new_code_cell
+from nbgrader.api import Gradebook
+
+ROOT = Path(__file__).parents[1]
+NAME = "a1_graphs"
+NOTEBOOK = Path(NAME, f"{NAME}.ipynb")
+STOCK_CONFIG = """c = get_config()
+c.CourseDirectory.source_directory = "solutions"
+c.CourseDirectory.release_directory = "exercises"
+"""
+# For each answer cell, a slip: some text of the solution, and what a student wrote instead.
+SLIPS = {
+    "invoice_run": ('["match", "screen"]', '["match"]'),
+    "broken_edges": ("(dep, name)", "(name, dep)"),
+    "blocked_by": ("without_result - {failed}", "without_result"),
+    "wire": ("validate_dag(tasks)", "pass"),
+    "counterexamples": ('["fetch", "parse"]', '["parse"]'),
+    "rerun_plan": (" and name in needed", ""),
+    "triage": ("behind | causes", "causes"),
+}
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak for all processes together, counting shared pages once
+    passed: set[tuple[str, str]]  # students and test cells
+
+
+def submission(number: int) -> Any:
+    """From untouched to faultless. Every third student has added a cell."""
+    chance = random.Random(number)
+    skill = [0, 0.5, 0.6, 0.7, 0.8, 0.8, 0.9, 0.9, 1, 1][number % 10]
+    notebook = nbformat.read(ROOT / "exercises" / NOTEBOOK, 4)
+    solution = nbformat.read(ROOT / "solutions" / NOTEBOOK, 4)
+    for cell, solved in zip(notebook.cells, solution.cells, strict=True):
+        slip = SLIPS.get(cell.metadata.get("nbgrader", {}).get("grade_id"))
+        if slip and chance.random() < 2 * skill:
+            assert slip[0] in solved.source, f"the solution no longer holds {slip[0]}"
+            cell.source = solved.source if chance.random() < skill else solved.source.replace(*slip)
+    if number % 3 == 0:
+        notebook.cells.append(new_code_cell('print(topo_sort(example), "looks right")'))
+    return notebook
+
+
+def measure(size: int, *, stock: bool) -> Measurement:
+    with TemporaryDirectory() as folder:
+        course = Path(folder)
+        shutil.copytree(ROOT / "solutions" / NAME, course / "solutions" / NAME)
+        config = STOCK_CONFIG if stock else (ROOT / "nbgrader_config.py").read_text("utf-8")
+        (course / "nbgrader_config.py").write_text(config, encoding="utf-8")
+        for number in range(size):
+            path = course / "submitted" / f"student{number:03}" / NOTEBOOK
+            path.parent.mkdir(parents=True)
+            nbformat.write(submission(number), path)
+        run(["nbgrader", "generate_assignment", NAME], course)
+        command = ["nbgrader", "autograde", NAME] if stock else ["course", "grade", NAME]
+        seconds, megabytes = run(command, course)
+        with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as gradebook:
+            graded = gradebook.notebook_submissions(NAME, NAME)
+            assert len(graded) == size
+            passed = {
+                (notebook.student.id, grade.name)
+                for notebook in graded
+                for grade in notebook.grades
+                if grade.auto_score == grade.max_score
+            }
+    return Measurement(seconds, megabytes, passed)
+
+
+def run(command: list[str], course: Path) -> tuple[float, float]:
+    """The seconds and the peak megabytes that a command takes."""
+    log, peak, began = course / "log.txt", 0, time.perf_counter()
+    with log.open("wb") as output:
+        process = subprocess.Popen(command, cwd=course, stdout=output, stderr=output)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                tree = psutil.Process(process.pid).children(recursive=True)
+                memory = [each.memory_full_info() for each in [psutil.Process(process.pid), *tree]]
+                peak = max(peak, sum(getattr(each, "pss", each.rss) for each in memory))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.5)
+    if process.returncode:
+        raise SystemExit(log.read_text("utf-8"))
+    return time.perf_counter() - began, peak / 10**6
+
+
+def report(name: str, size: int, result: Measurement) -> None:
+    each = result.seconds / size
+    print(f"{name:16}{size:12}{result.seconds:9.1f}{each:8.3f}{result.megabytes:9.0f}", flush=True)
+
+
+def main(size: int = 40, *larger: int) -> int:
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow each of stock's kernels
+    print(f"{'':16}{'submissions':>12}{'seconds':>9}{'each':>8}{'peak MB':>9}")
+    report("stock nbgrader", size, stock := measure(size, stock=True))
+    report("course grade", size, ours := measure(size, stock=False))
+    for more in larger:
+        report("course grade", more, measure(more, stock=False))
+    differences = sorted(stock.passed ^ ours.passed)
+    print(f"\n{stock.seconds / ours.seconds:.1f} times as fast.")
+    print(f"{len(ours.passed)} of {size * len(SLIPS)} exercises pass.", end=" ")
+    print(f"The two disagree on {differences or 'none'}.")
+    return bool(differences)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
