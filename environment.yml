@@ -10,6 +10,10 @@ dependencies:
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - networkx>=3.3
+  - pydantic>=2.9
+  - rfc3986-validator>=0.1.1
+  - starlette>=0.46
+  - uvicorn>=0.34
   - nbgrader>=0.9.5,<0.10
   - nbval>=0.11
   - pytest>=8

@@ -1,0 +1,83 @@
+"""Two questions about a document: is it a CloudEvent, and is it one that we take?"""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Base64Bytes, BaseModel, Field, ValidationError, field_validator
+from rfc3986_validator import validate_rfc3986
+
+from course_lib.ingress.replies import Refused, complaints
+from course_lib.ingress.rfc3339 import check_timestamp, refuse_leap_second
+
+NOT_SPEC = "the CloudEvents 1.0 spec does not allow this"
+NOT_OURS = "the spec allows this, but our profile does not"
+
+
+def _uri_reference(text: str) -> str:
+    if not validate_rfc3986(text, rule="URI_reference"):
+        raise ValueError("should be a URI reference, such as /shop/web")
+    return text
+
+
+def _text(text: str) -> str:
+    if not text or re.search(r"[\x00-\x1f\x7f-\x9f]", text):
+        raise ValueError("should be a non-empty string with no control characters")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_text)]
+UriReference = Annotated[Text, AfterValidator(_uri_reference)]
+ExtensionName = Annotated[str, Field(pattern="^[a-z0-9]+$")]
+Integer = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+
+
+class CloudEvent(BaseModel, strict=True, extra="allow"):
+    """What the spec allows in its JSON format. Nothing that is missing is made up."""
+
+    specversion: Literal["1.0"]
+    id: Text
+    source: UriReference
+    type: Text
+    time: Annotated[str, AfterValidator(check_timestamp)] | None = None
+    subject: Text | None = None
+    datacontenttype: Text | None = None
+    dataschema: UriReference | None = None
+    data: Any = None
+    data_base64: Annotated[Base64Bytes, Field(strict=False)] | None = None
+    __pydantic_extra__: dict[ExtensionName, str | bool | Integer]
+
+    @field_validator("data_base64")
+    @classmethod
+    def _only_one_payload(cls, payload: bytes, info: Any) -> bytes:
+        if info.data.get("data") is not None:
+            raise ValueError("an event has data or data_base64, never both")
+        return payload
+
+
+class Profile(BaseModel, strict=True, extra="forbid"):
+    """The part of the spec that we take. A subclass narrows `type` and `data` further."""
+
+    specversion: str
+    id: str
+    source: str
+    type: str
+    time: Annotated[str, AfterValidator(refuse_leap_second)] | None = None
+    data: Any
+
+
+def read_event(document: object, profile: type[Profile] = Profile) -> dict[str, Any]:
+    """The event's attributes and data, or a refusal that says whose rule is broken."""
+    if isinstance(document, list) and all(isinstance(item, dict) for item in document):
+        raise Refused(422, "profile", "our profile takes one event at a time, and no batch")
+    if not isinstance(document, dict):
+        raise Refused(400, "spec", NOT_SPEC, "an event is a JSON object")
+    event = {name: value for name, value in document.items() if value is not None}  # null is absent
+    try:
+        CloudEvent.model_validate(event)
+    except ValidationError as error:
+        raise Refused(400, "spec", NOT_SPEC, complaints(error)) from None
+    try:
+        profile.model_validate(event)
+    except ValidationError as error:
+        raise Refused(422, "profile", NOT_OURS, complaints(error)) from None
+    return event
