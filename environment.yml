@@ -11,6 +11,8 @@ dependencies:
   - nbclient>=0.10
   - networkx>=3.3
   - pydantic>=2.9
+  - pypdf>=6.1
+  - pypdfium2>=5
   - rfc3986-validator>=0.1.1
   - starlette>=0.46
   - uvicorn>=0.34
