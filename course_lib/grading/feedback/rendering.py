@@ -1,9 +1,7 @@
 """Fill in a template. Text is escaped, and the page may neither run nor fetch anything."""
 
-import re
 from functools import lru_cache
 
-import mistune
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pygments import highlight
@@ -11,6 +9,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from course_lib.checks.report import prose
+from course_lib.grading.markdown import inert_html
 
 MOST_CHARACTERS = 20_000  # of one cell
 
@@ -32,11 +31,6 @@ def _code(source: str) -> Markup:
     return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip())
 
 
-def _brief(source: str) -> Markup:
-    """The instructor's Markdown. Links would lead nowhere from here, so only their text stays."""
-    return Markup(_MARKDOWN(re.sub(r"(?<![\w\]])!?\[([^][]+)\]\([^()\s]+\)", r"\1", source)))
-
-
 def _lesson(name: str) -> str:
     """A lesson's file name, as words."""
     number, _, title = name.partition("_")
@@ -44,7 +38,6 @@ def _lesson(name: str) -> str:
     return f"lesson {number}, “{title}”" if number.isdigit() else name
 
 
-_MARKDOWN = mistune.create_markdown(escape=True, plugins=["table"])
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -53,7 +46,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {
-    "brief": _brief,
+    "brief": lambda source: Markup(inert_html(source)),
     "code": _code,
     "lesson": _lesson,
     "number": lambda value: f"{round(value, 2):g}",

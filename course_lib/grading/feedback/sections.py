@@ -14,6 +14,8 @@ from course_lib.grading.feedback.rendering import clip
 from course_lib.grading.scheme import Paper
 
 HEADING = re.compile(r"^#{1,4} +(.+?)(?: *\([\d.]+ points?[^)]*\))? *$", re.MULTILINE)
+QUESTION = re.compile(r"^\*\*(.+?)\*\*", re.MULTILINE)
+MOST_OUTPUT = 1000  # characters
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Work:
 
     text: str
     is_code: bool
-    error: str  # what it raised when it was run
+    output: str
     cell: str  # its nbgrader id, if it is an answer cell
 
 
@@ -46,7 +48,7 @@ def sections(paper: Paper, graded_notebook: Any) -> dict[str, Section]:
         if ended and not added:  # a cell added below a check still belongs to that exercise
             work, ended = [], False
         if is_solution(cell) or added:
-            work.append(Work(clip(cell.source), cell.cell_type == "code", _error(cell), _id(cell)))
+            work.append(Work(clip(cell.source), cell.cell_type == "code", _output(cell), _id(cell)))
         if _id(cell) in found:
             found[_id(cell)].work, ended = work, True
     return found
@@ -62,6 +64,8 @@ def _briefs(paper: Paper) -> Iterator[tuple[str, Section]]:
                 section, start = Section(heading[1]), heading.end()
             section.brief += f"\n\n{cell.source[start:]}"
         if _id(cell) in paper.items:
+            if is_solution(cell) and (questions := QUESTION.findall(section.brief)):
+                section.title = questions[-1]  # written questions share one heading
             yield _id(cell), section
             section = Section()
 
@@ -70,6 +74,8 @@ def _id(cell: Any) -> str:
     return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
-def _error(cell: Any) -> str:
-    errors = [each for each in cell.get("outputs", []) if each.output_type == "error"]
-    return "".join(f"{error.ename}: {error.evalue}"[:500] for error in errors[:1])
+def _output(cell: Any) -> str:
+    """The end of it, which is where an error would be."""
+    outputs = cell.get("outputs", [])
+    text = "".join(output.get("text") or output.get("evalue", "") for output in outputs).strip()
+    return text if len(text) <= MOST_OUTPUT else f"[...]{text[-MOST_OUTPUT:]}"

@@ -32,10 +32,11 @@ def enrol(gradebook: Gradebook, student_id: str, sender: Sender) -> None:
     """Add the student, or fill in what the gradebook lacks. What the instructor typed stays."""
     student = gradebook.update_or_create_student(student_id)
     if sender.name and not (student.first_name or student.last_name):
-        if "," in sender.name:
-            last, _, first = sender.name.partition(",")
+        name = re.sub("[<>]", "", sender.name).strip()  # Formgrader does not escape a name
+        if "," in name:
+            last, _, first = name.partition(",")
         else:
-            first, _, last = sender.name.strip().rpartition(" ")
+            first, _, last = name.rpartition(" ")
         student.first_name, student.last_name = first.strip(), last.strip()
     student.lms_user_id = student.lms_user_id or sender.account or None
     gradebook.db.commit()

@@ -287,6 +287,11 @@ def test_ids_are_safe_for_globs_and_keep_their_letters(desk, name, student):
     assert desk.work() == {student: FIRST}
 
 
+def test_a_name_brings_no_markup_into_the_gradebook(desk):
+    desk.collect({"<b>Ann Lee/a.ipynb": FIRST})
+    assert list(desk.names().values()) == [("bAnn", "Lee")]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
 def test_a_zip_that_does_not_declare_its_encoding(desk, encoding):
     name = "José".encode(encoding)

@@ -1,0 +1,44 @@
+"""Markdown as HTML that runs nothing and fetches nothing.
+
+Formgrader's own rendering keeps raw HTML, so a script in a written answer would run in the
+instructor's browser, logged in to their Jupyter server.
+"""
+
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+from urllib.parse import unquote
+
+import mistune
+from jinja2 import pass_context
+
+
+class _Inert(mistune.HTMLRenderer):
+    def __init__(self, attachments: Mapping[str, Mapping[str, str]]) -> None:
+        super().__init__(escape=True)
+        self.attachments = attachments
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """A relative link leads nowhere from here, or else to a file of the student's."""
+        return super().link(text, url, title) if url.startswith(("https://", "http://")) else text
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        """Only a picture that was pasted into the cell is shown."""
+        pasted = self.attachments.get(unquote(url).removeprefix("attachment:"), {})
+        for kind in ("image/png", "image/jpeg"):
+            if kind in pasted:
+                source = escape(f"data:{kind};base64,{pasted[kind]}")
+                return f'<img src="{source}" alt="{escape(text)}" style="max-width: 100%">'
+        return text
+
+
+def inert_html(source: str, attachments: Mapping[str, Mapping[str, str]] | None = None) -> str:
+    """Any HTML in `source` is shown as text."""
+    markdown = mistune.create_markdown(renderer=_Inert(attachments or {}), plugins=["table"])
+    return str(markdown(source))
+
+
+@pass_context
+def cell_as_html(context: Any, source: str) -> str:
+    """Takes the place of the `markdown2html` filter in Formgrader's template."""
+    return inert_html(source, context.get("cell", {}).get("attachments"))
