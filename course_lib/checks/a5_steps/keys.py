@@ -1,0 +1,171 @@
+"""payment_key: equal for one action and different for any other, in the form that a bank takes."""
+
+import builtins
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from inspect import getclosurevars, isfunction
+from random import Random
+from string import punctuation
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from course_lib.checks import Case, Exercise, Fault, expect, show
+
+Request = dict[str, Any]
+
+REPEAT = "a repeat of an action keeps its key"
+ANOTHER = "another action gets another key"
+APART = "no two actions collide, whatever their texts hold"
+FORM = "the bank accepts the key"
+
+UNSTABLE = "The key is not the same after a restart."
+PASSING = "The key holds something that belongs to one run, and not to the action."
+SPELLING = "Two spellings of one invoice number get two keys."
+PARTIAL = "Two different actions get one key."
+JOINED = "Parts that are joined into one string can collide, and hashing that does not help."
+CUT = "Actions that differ only late in a long text get one key."
+
+
+class Change(NamedTuple):
+    """The mistake that a second request would show, and how that request comes about."""
+
+    misconception: str
+    story: str
+
+
+CHANGES = {
+    "attempt": Change(PASSING, "The call is tried again."),
+    "instance": Change(PASSING, "A clerk starts a new instance for the same invoice."),
+    "version": Change(PASSING, "The handler is updated between two attempts."),
+    "cents": Change(PASSING, "The amount is worked out again at a newer exchange rate."),
+    "step": Change(PARTIAL, "Another step acts on the same instalment."),
+    "vendor": Change(PARTIAL, "Two vendors have each used this invoice number."),
+    "number": Change(PARTIAL, "The vendor sends a second invoice."),
+    "instalment": Change(PARTIAL, "The next instalment falls due."),
+    "intent": Change(PARTIAL, "The money came back, and the company means to pay anew."),
+}
+GLUES = ["", "::", " ", *punctuation, "\n", "\t", "\0", "\x1f", "||", "--", "__", ", ", " | "]
+
+
+def _request(chance: Random) -> Request:
+    return {
+        "step": chance.choice(["pay", "hold"]),
+        "vendor": f"V{chance.randint(1, 99)}",
+        "number": f"INV-{chance.randint(1, 999)}",
+        "instalment": 1,
+        "intent": 1,
+        "cents": chance.randint(10, 900) * 100,
+        "instance": f"wf-{chance.randint(1, 99)}",
+        "attempt": 1,
+        "version": 1,
+    }
+
+
+def _changed(request: Request, *fields: str) -> Request:
+    return request | {f: request[f] + (1 if isinstance(request[f], int) else "2") for f in fields}
+
+
+def _case(first: Request, second: Request, criterion: str, change: Change) -> Case:
+    """The third request shares nothing with the first, so a constant key earns nothing."""
+    requests = [first, second, _changed(first, *CHANGES)]
+    return {"requests": requests, "change": tuple(change), "criteria": [criterion, FORM]}
+
+
+def cases(seed: int) -> Iterator[Case]:
+    chance = Random(seed)
+    for field, change in CHANGES.items():
+        first = _request(chance)
+        criterion = REPEAT if change.misconception == PASSING else ANOTHER
+        yield _case(first, _changed(first, field), criterion, change)
+    first = _request(chance)
+    number = first["number"]
+    yield _case(first, first, REPEAT, Change(UNSTABLE, "The process restarts, and asks again."))
+    for spelling in number.lower(), f" {number} ":
+        story = "The invoice is scanned again, and its number is read a little differently."
+        yield _case(first, first | {"number": spelling}, REPEAT, Change(SPELLING, story))
+    for field, text in [
+        ("vendor", first["vendor"].lower()),
+        ("number", number.replace("-", "/")),
+        ("number", number.replace("-", "- ")),
+    ]:
+        story = "These are two invoices, however alike they look."
+        yield _case(first, first | {field: text}, ANOTHER, Change(PARTIAL, story))
+    long = first | {"vendor": "Müller & Söhne " * 3, "number": f"{'2026/Q1/' * 5}{number}"}
+    for field in "vendor", "number":
+        yield _case(long, _changed(long, field), APART, Change(CUT, "These are two invoices."))
+    shifts: list[tuple[Request, Request]] = [
+        ({"vendor": f"1{glue}1", "number": "1"}, {"vendor": "1", "number": f"1{glue}1"})
+        for glue in GLUES
+    ]
+    shifts.append(({"instalment": 11, "intent": 1}, {"instalment": 1, "intent": 11}))
+    for one, other in shifts:
+        yield _case(first | one, first | other, APART, Change(JOINED, "These are two actions."))
+
+
+def observe(answer: Any, case: Case) -> list[object]:
+    """A key for each request, and one for the last as a restarted process would make it."""
+    with ExitStack() as process:
+        for table in _tables(answer):
+            process.enter_context(patch.dict(table))  # what is added to it dies with the process
+        keys = [answer(dict(request)) for request in case["requests"]]
+    real_hash = hash
+    with patch.object(builtins, "hash", lambda value: real_hash((value, "in a new process"))):
+        return [*keys, answer(dict(case["requests"][-1]))]
+
+
+def _tables(answer: object) -> list[dict[Any, Any]]:
+    """The dicts in which a function could remember the keys that it has given out."""
+    if not isfunction(answer):
+        return []
+    outside = getclosurevars(answer)
+    values = [*outside.globals.values(), *outside.nonlocals.values(), *(answer.__defaults__ or ())]
+    return [value for value in values if isinstance(value, dict)]
+
+
+def judge(case: Case, observation: Any) -> Iterator[Fault]:
+    one, other, stranger, again = (expect(key, str) for key in observation)
+    first, second, third = case["requests"]
+    misconception, story = case["change"]
+    if stranger != again:
+        yield Fault(
+            UNSTABLE,
+            f"{show(third)}\ngets {show(stranger)}, and later {show(again)}. Random values, the "
+            "time, tables in memory and Python's `hash()` of a string all differ in a new process.",
+        )
+    elif one == stranger:
+        yield Fault(PARTIAL, f"{show(first)}\nand\n{show(third)}\nboth get {show(one)}.")
+    elif (one == other) != (misconception in (UNSTABLE, PASSING, SPELLING)):
+        fields = [field for field in first if first[field] != second[field]]
+        sides = [show({field: request[field] for field in fields}) for request in (first, second)]
+        harm = "would drop the second" if one == other else "would act twice"
+        evidence = (
+            f"{story} The requests differ only in this:\n{sides[0]} gets {show(one)}\n"
+            f"{sides[1]} gets {show(other)}\nThe bank {harm}."
+        )
+        yield Fault(misconception, evidence, case["criteria"][0])
+    for request, key in [(first, one), (second, other)]:
+        if not re.fullmatch("[A-Za-z0-9-]{1,32}", key):
+            evidence = (
+                f"{show(request)}\ngets {show(key)}, of {len(key)} characters. The bank takes 1 to "
+                "32, and only A to Z, a to z, digits and hyphens."
+            )
+            yield Fault("The bank would refuse the key.", evidence, FORM)
+
+
+payment_key = Exercise(
+    name="payment_key",
+    lesson="10_steps",
+    criteria=[REPEAT, ANOTHER, APART, FORM],
+    cases=cases,
+    observe=observe,
+    judge=judge,
+    describe=lambda case: show(case["requests"][0]),
+    hints=[
+        "Ask of each field: if only this changed, would the company want more money to move?",
+        "First write the parts that matter as one text from which they could be read back. Then "
+        "make that text short.",
+        "A digest from `hashlib` is the same in every process, and any stretch of it depends on "
+        "all of its input.",
+    ],
+)

@@ -1,0 +1,267 @@
+"""Other answers to assignment 5. A wrong one is mostly a right one with a single slip."""
+
+import asyncio
+import base64
+import hashlib
+import json
+import re
+import time
+import uuid
+from copy import deepcopy
+from functools import partial
+from itertools import count
+
+import networkx as nx
+
+from course_lib import topo_sort
+from course_lib.checks.a5_steps.retries import Busy
+
+ACTION = ("step", "vendor", "number", "instalment", "intent")
+
+
+def digest(text):
+    return hashlib.md5(text.encode()).hexdigest()
+
+
+def key(request, fields=ACTION, tidy=lambda n: n.strip().lower(), write=repr, shorten=digest):
+    request["number"] = tidy(request["number"])
+    return shorten(write([request[field] for field in fields]))
+
+
+def joined(glue):
+    return lambda parts: glue.join(map(str, parts))
+
+
+GIVEN_OUT = {}
+
+
+def numbered(request):
+    return GIVEN_OUT.setdefault(key(request), str(len(GIVEN_OUT)))
+
+
+def base32(text):
+    return "pay-" + base64.b32encode(hashlib.sha1(text.encode()).digest()).decode()[:28]
+
+
+async def read(fetch, most_pages, slip=None):
+    lines, used, cursor = [], [], None
+    while True:
+        page = await fetch(cursor)
+        used.append(cursor)
+        cursor = page["next"]
+        known = [line["id"] for line in lines]
+        for line in page["lines"]:
+            if slip != "only between pages":
+                known = [line["id"] for line in lines]
+            if line["id"] not in known or slip == "repeats":
+                lines.append(line)
+            elif slip == "overwrites":
+                lines[known.index(line["id"])] = line
+        if slip == "bound first" and len(used) == most_pages:
+            return lines, "exhausted"
+        if cursor is None or (slip == "falsy" and not cursor):
+            return sorted(
+                lines, key=lambda line: line["id"]
+            ) if slip == "sorts" else lines, "complete"
+        if slip == "empty" and not page["lines"]:
+            return lines, "complete"
+        if cursor in (used[-1:] if slip == "last cursor" else used):
+            return lines, "circular"
+        if len(used) == most_pages + (slip == "one more"):
+            return lines, "complete" if slip == "silent" else "exhausted"
+
+
+async def read_for_ever(fetch, most_pages):
+    while True:
+        await fetch(None)
+
+
+SAFE = {"step", "kind", "attempt", "number", "currency", "code"}
+
+
+def hide(event, slip=None):
+    copy = event if slip == "in place" else dict(event) if slip == "shallow" else deepcopy(event)
+    secrets, messages, waiting = [], [], [copy]
+    for holder in waiting:
+        for place in list(holder) if isinstance(holder, dict) else range(len(holder)):
+            value = holder[place]
+            if isinstance(value, dict | list):
+                if slip == "collapses":
+                    holder[place] = "***"
+                elif not (slip == "trusts safe" and place in SAFE):
+                    waiting += [] if slip == "no lists" and isinstance(value, list) else [value]
+            elif place == "message" and isinstance(value, str):
+                messages.append(holder)
+            elif place in ("iban", "email", "token") if slip == "denies" else place not in SAFE:
+                if isinstance(value, str) or slip != "strings only":
+                    holder[place] = "***"
+                secrets += [value] if isinstance(value, str) and (value or slip == "empty") else []
+    secrets.sort(key=len, reverse=slip != "short first")
+    pattern = "|".join(secrets if slip == "unescaped" else map(re.escape, secrets))
+    for holder in messages if slip != "trusts messages" else []:
+        clean = re.sub(pattern, "***", holder["message"], count=slip == "once")
+        holder["message"] = "***" if slip == "drops messages" else clean
+    return copy
+
+
+def plan(steps, outcomes, slip=None):
+    graph = nx.DiGraph({name: step["deps"] for name, step in steps.items()})
+    happened = [name for name, outcome in outcomes.items() if outcome != "failed"]
+    done = [name for name in happened if outcomes[name] == "done"]
+    stays = set()
+    for name in {"sure pins": done, "all pin": steps, "no pins": []}.get(slip, happened):
+        if steps[name]["kind"] == "final":
+            stays |= set(graph[name]) if slip == "direct pins" else nx.descendants(graph, name)
+    orders = {"declared": list(steps)[::-1], "forwards": topo_sort(steps)}
+    return [
+        name
+        for name in orders.get(slip, nx.topological_sort(graph))
+        if name in {"done only": done, "failed too": outcomes}.get(slip, happened)
+        and (steps[name]["kind"] == "reversible" or slip == "any kind")
+        and name not in stays
+    ]
+
+
+async def retry(call, timeout, pause, longest, deadline, slip=None):
+    now = time.monotonic if slip == "real clock" else asyncio.get_running_loop().time
+    end = deadline if slip == "absolute" else now() + deadline
+    retried = {"all": Exception, "os": OSError}.get(slip, (ConnectionError, TimeoutError))
+    for failures in range(10) if slip == "ten tries" else count():
+        wait = pause * (failures + 1 if slip == "linear" else 2**failures)
+        wait = wait if slip == "no cap" else min(wait, longest)
+        limit = {"full timeout": timeout, "no timeout": None}.get(slip, min(timeout, end - now()))
+        try:
+            reply = await asyncio.wait_for(call(), limit)
+            if reply or slip != "truthy":
+                return reply
+        except Busy as busy:
+            asked = busy.retry_after
+            waits = {"deaf": wait, "obedient": asked, "capped": min(max(wait, asked), longest)}
+            wait = waits.get(slip, max(wait, asked))
+        except retried:
+            pass
+        if now() + (0 if slip == "sleeps first" else wait) >= end:
+            if slip == "returns":
+                return None
+            raise TimeoutError
+        await asyncio.sleep(wait)
+    raise TimeoutError
+
+
+async def retry_under_one_timeout(call, *, timeout, pause, longest, deadline):
+    async with asyncio.timeout(deadline) as whole:
+        for n in count():
+            try:
+                async with asyncio.timeout(timeout):
+                    return await call()
+            except (Busy, ConnectionError, TimeoutError) as error:
+                wait = max(min(pause * 2**n, longest), getattr(error, "retry_after", 0))
+            if asyncio.get_running_loop().time() + wait >= whole.when():
+                raise TimeoutError("out of time")
+            await asyncio.sleep(wait)
+    return None
+
+
+def slips(answer, messages):
+    return [(partial(answer, slip=slip), words) for slip, words in messages.items()]
+
+
+RIGHT = {
+    "payment_key": [
+        key,
+        partial(key, write=json.dumps, shorten=base32),
+        partial(key, write=lambda parts: "".join(f"{len(str(p))}:{p}" for p in parts)),
+    ],
+    "read_statement": [read],
+    "redact": [hide],
+    "undo_plan": [plan, lambda steps, outcomes: iter(plan(steps, outcomes))],
+    "keep_trying": [retry, retry_under_one_timeout],
+}
+
+WRONG = {
+    "payment_key": [
+        (partial(key, fields=["instance", *ACTION]), "starts a new instance"),
+        (partial(key, fields=["cents", *ACTION]), "exchange rate"),
+        (partial(key, fields=ACTION[:-1]), "means to pay anew"),
+        (partial(key, fields=ACTION[1:]), "Another step"),
+        (partial(key, tidy=str), "Two spellings"),
+        (partial(key, tidy=lambda n: re.sub(r"\W", "", n).upper()), "however alike"),
+        (partial(key, write=joined("|")), "joined into one string"),
+        (partial(key, write=joined("")), "joined into one string"),
+        (partial(key, shorten=str), "would refuse"),
+        (partial(key, shorten=lambda text: hashlib.sha256(text.encode()).hexdigest()), "of 64"),
+        (partial(key, shorten=lambda text: str(abs(hash(text)))), "after a restart"),
+        (numbered, "after a restart"),
+        (lambda request: uuid.uuid4().hex, "after a restart"),
+    ],
+    "read_statement": [
+        (read_for_ever, "has no bound"),
+        *slips(
+            read,
+            {
+                "repeats": "counted twice",
+                "only between pages": "counted twice",
+                "overwrites": "replaced the first",
+                "bound first": "is not called complete",
+                "falsy": "taken for the end",
+                "empty": "An empty page",
+                "sorts": "not in the order",
+                "last cursor": "for a second time",
+                "one more": "than the bound allows",
+                "silent": "passed off as the whole",
+            },
+        ),
+    ],
+    "redact": slips(
+        hide,
+        {
+            "in place": "original event is changed",
+            "shallow": "original event is changed",
+            "collapses": "another shape",
+            "trusts safe": "leaks",
+            "no lists": "leaks",
+            "denies": "leaks",
+            "strings only": "leaks",
+            "empty": "in other ways",
+            "short first": "Part of a hidden value",
+            "unescaped": "still quotes",
+            "once": "still quotes",
+            "trusts messages": "still quotes",
+            "drops messages": "in other ways",
+        },
+    ),
+    "undo_plan": slips(
+        plan,
+        {
+            "done only": "may have happened is not undone",
+            "failed too": "never happened",
+            "any kind": "has no undo",
+            "declared": "still rests on it",
+            "forwards": "still rests on it",
+            "no pins": "a final one was built on it",
+            "direct pins": "a final one was built on it",
+            "sure pins": "final and unknown",
+            "all pin": "left in place",
+        },
+    ),
+    "keep_trying": slips(
+        retry,
+        {
+            "real clock": "`time.time()` does not",
+            "absolute": "does not read 0",
+            "all": "will not go away",
+            "os": "PermissionError",
+            "ten tries": "gives up while there is time",
+            "linear": "and double",
+            "no cap": "longer than the longest",
+            "full timeout": "past the deadline",
+            "no timeout": "not cut off",
+            "truthy": "succeeded is repeated",
+            "deaf": "sooner than it asked",
+            "obedient": "in the wrong way",
+            "capped": "sooner than it asked",
+            "returns": "does not raise TimeoutError",
+            "sleeps first": "no further attempt will follow",
+        },
+    ),
+}
