@@ -15,7 +15,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -189,7 +189,13 @@ def wait_for_address(process, runtime, log):
 
 @pytest.fixture(scope="session")
 def lab_server(tmp_path_factory):
-    home, folder = tmp_path_factory.mktemp("jupyter"), tmp_path_factory.mktemp("lab")
+    with serving(tmp_path_factory.mktemp("lab"), tmp_path_factory.mktemp("jupyter")) as server:
+        yield server
+
+
+@contextmanager
+def serving(folder, home):
+    """JupyterLab, started in `folder`, with its own settings in `home`."""
     token, log = secrets.token_hex(16), home / "server.log"
     environment = os.environ | private_environment(home) | {"JUPYTER_TOKEN": token}
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
