@@ -16,6 +16,7 @@ dependencies:
   - rfc3986-validator>=0.1.1
   - starlette>=0.46
   - uvicorn>=0.34
+  - pyyaml>=6
   - nbgrader>=0.9.5,<0.10
   - nbval>=0.11
   - pytest>=8

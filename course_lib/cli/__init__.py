@@ -43,6 +43,19 @@ def parser() -> argparse.ArgumentParser:
 
     feedback = command("feedback", "write each student's page, and the class report")
     feedback.add_argument("assignment", metavar="ASSIGNMENT")
+
+    analyze = command("analyze", "analyse an n8n export, a GitHub Actions file or a WfFormat trace")
+    analyze.add_argument("file", metavar="FILE", type=Path)
+    analyze.add_argument("--json", dest="as_json", action="store_true", help="print it as data")
+    analyze.add_argument(
+        "--duration",
+        dest="durations",
+        metavar="NAME=TIME",
+        action="append",
+        default=[],
+        help="such as build=1:30, once for each task; '*=10' is for all that have none",
+    )
+    analyze.add_argument("--plot", metavar="PICTURE", type=Path, help="save a .png, .svg or .pdf")
     return course
 
 

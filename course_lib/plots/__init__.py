@@ -2,6 +2,7 @@
 
 from course_lib.plots import palette
 from course_lib.plots.admissions import plot_admissions
+from course_lib.plots.analyses import plot_analysis
 from course_lib.plots.axis import TimeAxis
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.controls import Player, Stepper
@@ -17,7 +18,9 @@ from course_lib.plots.playback import replay
 from course_lib.plots.shapes import Rect
 from course_lib.plots.sliders import schedule_sliders
 from course_lib.plots.source import show_source
+from course_lib.plots.stages import plot_stages
 from course_lib.plots.timelines import plot_timelines
+from course_lib.plots.upload import WorkflowUpload
 from course_lib.plots.workflows import plot_workflow
 
 __all__ = [
@@ -32,13 +35,16 @@ __all__ = [
     "Stepper",
     "Style",
     "TimeAxis",
+    "WorkflowUpload",
     "draw_diagram",
     "kahn_stepper",
     "palette",
     "plot_admissions",
+    "plot_analysis",
     "plot_graph",
     "plot_interleaving",
     "plot_path",
+    "plot_stages",
     "plot_timelines",
     "plot_workflow",
     "replay",

@@ -60,7 +60,7 @@ def plot_graph(
     keys += _mark_keys(legend, bool(shown), bool(wrong), bool(missing))
 
     canvas = Canvas()
-    keys += _draw(canvas, nodes, edges, number_levels=sound and pairs == declared)
+    keys += draw_uncrowded(canvas, nodes, edges, number_levels=sound and pairs == declared)
     facts = {
         f"The critical path takes {clock(seconds)}": path,
         "On a cycle": [name for name in tasks if box_styles.get(name) == WRONG],
@@ -86,7 +86,9 @@ def _node(
     return Node(name, lines, styles.get(name, PLAIN), marked=name in marks)
 
 
-def _draw(canvas: Canvas, nodes: list[Node], edges: list[Edge], number_levels: bool) -> list[Key]:
+def draw_uncrowded(
+    canvas: Canvas, nodes: list[Node], edges: list[Edge], number_levels: bool
+) -> list[Key]:
     """Draw the graph less what would only crowd it, and own up to that in the legend."""
     omissions = []
     prefix = re.sub(r"[^ _./:-]*$", "", commonprefix([str(node.name)[:-1] for node in nodes]))
@@ -94,7 +96,8 @@ def _draw(canvas: Canvas, nodes: list[Node], edges: list[Edge], number_levels: b
         nodes = [replace(node, label=node.name.removeprefix(prefix)) for node in nodes]
         omissions.append(f'Every name begins with "{prefix}"')
     if number_levels and len(edges) > max(60, 3 * len(nodes)):
-        needed = nx.transitive_reduction(nx.DiGraph([edge[:2] for edge in edges])).edges
+        onward = [edge[:2] for edge in edges if edge.source != edge.target]
+        needed = nx.transitive_reduction(nx.DiGraph(onward)).edges
         kept = [edge for edge in edges if edge[:2] in needed or edge.style != PLAIN]
         if implied := len(edges) - len(kept):
             omissions.append(f"Not drawn: {count(implied, 'arrow')} that longer paths imply")
