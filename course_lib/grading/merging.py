@@ -212,7 +212,7 @@ def _parses(source: str) -> bool:
 
 
 def _added(piece: Piece) -> Any:
-    cell = (new_code_cell if piece.is_code else new_markdown_cell)(piece.source)
+    cell = new_code_cell(piece.source) if piece.is_code else new_markdown_cell(piece.source)
     cell.metadata.tags = [ADDED]
     if piece.images and not piece.is_code:
         cell.attachments = piece.images

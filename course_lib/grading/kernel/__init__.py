@@ -5,3 +5,5 @@ This one is forked with its imports done, and answers requests on a pipe.
 
 `client` and `launcher` run in the grader; `server`, `shell` and `sandbox.confine` on the far side.
 """
+
+MOST_PRINTED = 100_000  # characters kept for a cell, so under 400 kB

@@ -14,10 +14,10 @@ from typing import Any
 import psutil
 
 from course_lib.checks.observing import KEPT_CHARACTERS, Observation
+from course_lib.grading.kernel import MOST_PRINTED
 from course_lib.grading.kernel.launcher import Process, family
 
 LONGEST_REPLY = 32 * 10**6
-MOST_PRINTED = 100_000  # characters, so under 400 kB
 MOST_PICTURES = 600_000  # bytes
 GRACE_SECONDS = 2  # to come back from an interrupt
 

@@ -27,9 +27,9 @@ from traitlets.config import Config
 from course_lib.checks import Checks
 from course_lib.checks.observing import observe_all
 from course_lib.checks.plain import from_json
+from course_lib.grading.kernel import MOST_PRINTED
 from course_lib.sim.watchdog import Watched
 
-MOST_PRINTED = 100_000
 INSTALLER = re.compile(r"\b(pip3?|uv|conda|(micro)?mamba|apt(-get)?)\b.* install\b")
 
 
