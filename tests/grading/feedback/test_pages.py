@@ -1,6 +1,7 @@
 import re
 from html.parser import HTMLParser
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
@@ -114,6 +115,20 @@ def assert_no_secrets(path):
 def test_no_solution_key_or_hidden_test_is_shown(room):
     assert_no_secrets(path_of(room, "bob"))
     assert {path.name for path in (room.root / "feedback").rglob("*.*")} == {"tiny.html"}
+
+
+def test_no_line_of_a_real_solution_or_rubric_is_shown(make_classroom):
+    name = "a8_invoice_design"
+    room = make_classroom(name)
+    released = room.notebook(solved=False)
+    room.submit("ada", released)
+    room.grade()
+    write_feedback(room.course, name)
+    text = Page(room.root / "feedback/ada" / name / f"{name}.html").text
+    given = " ".join(" ".join(cell.source for cell in released.cells).split())
+    lines = "\n".join(cell.source for cell in nbformat.read(room.source(), 4).cells).splitlines()
+    secrets = [line for line in map(str.strip, lines) if len(line) > 20 and line not in given]
+    assert len(secrets) > 50 and [line for line in secrets if line in text] == []
 
 
 def test_students_text_stays_text(room):
