@@ -1,0 +1,25 @@
+"""Models and agents inside a workflow: untrusted output, provenance, allowlists and budgets."""
+
+from course_lib.agents.bounds import Agent, Budget
+from course_lib.agents.gates import Schema, Unfit, accept, parse
+from course_lib.agents.loop import AgentRun, ToolCall, run_agent
+from course_lib.agents.models import Model, RecordedModel, Reply, ScriptedModel
+from course_lib.agents.provenance import Prompt, provenance
+
+__all__ = [
+    "Agent",
+    "AgentRun",
+    "Budget",
+    "Model",
+    "Prompt",
+    "RecordedModel",
+    "Reply",
+    "Schema",
+    "ScriptedModel",
+    "ToolCall",
+    "Unfit",
+    "accept",
+    "parse",
+    "provenance",
+    "run_agent",
+]
