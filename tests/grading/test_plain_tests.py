@@ -2,7 +2,7 @@
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from course_lib.grading.course import CourseError
 from course_lib.grading.scheme import read_scheme
@@ -27,6 +27,7 @@ TESTS = {
     "@interact(n=1)\ndef test(n): assert False": (0, False),
     "from ipywidgets import Output\nwith Output(): assert False": (0, False),
     "check('double', double)\nassert False": (0, False),
+    "from tiny_checks import check as verify\nverify('double', None)": (0, False),
     "assert square(4) == 16": (2, False),
 }
 
@@ -71,3 +72,21 @@ def test_a_test_that_would_pass_everyone_or_nobody_is_refused(classroom, source,
     add_tests(classroom, [source])
     with pytest.raises(CourseError, match=f'cell "t0" cannot be graded: .*{message}'):
         read_scheme(classroom.course.coursedir, "tiny")
+
+
+def test_a_second_notebook_with_a_plot_to_mark_by_hand(classroom):
+    marks = {"grade_id": "plot", "grade": True, "solution": True, "locked": False, "points": 5}
+    cell = new_code_cell("pass", metadata={"nbgrader": marks | {"schema_version": 3}})
+    notebook = new_notebook(cells=[new_markdown_cell("Draw a line."), cell])
+    classroom.submit("ada")
+    classroom.submit("bob")
+    nbformat.write(notebook, classroom.source().with_name("drawing.ipynb"))
+    notebook.cells[1].source = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
+    classroom.submit("ada", notebook, filename="drawing.ipynb")
+
+    ada, bob = classroom.grade().values()
+
+    assert [mark.score for mark in ada.marks] == [None, 4, 2, 2, 1, None]
+    [output] = nbformat.read(ada.notebooks[0], 4).cells[1].outputs
+    assert output.data["image/png"].startswith("iVBOR")
+    assert (bob.marks[0].score, bob.notes) == (0, ["No file is a copy of drawing.ipynb."])

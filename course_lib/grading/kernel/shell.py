@@ -107,13 +107,18 @@ class Shell(InteractiveShell):
 
 def prepare() -> Shell:
     """The shell, before any student's code. It can be forked."""
-    # A student's own `check(...)` calls earn nothing, so they should take no time.
     for method in ("__call__", "progress"):
-        setattr(Checks, method, lambda *args, **kwargs: None)
+        setattr(Checks, method, _skip_check)
     plt.show = _show_figures
     config = Config(HistoryManager={"enabled": False})
     shell: Shell = Shell.instance(config=config, display_pub_class=_Publisher)
     return shell
+
+
+def _skip_check(*args: object, **kwargs: object) -> None:
+    """A student's own `check(...)` calls earn nothing, so they should take no time."""
+    if Shell.instance().output.test:  # under another name, it would pass everyone
+        raise RuntimeError('Import `check` by that name, and write `check("name", answer)`.')
 
 
 def run(shell: Shell, source: str, *, test: bool = False, draws: bool = False) -> dict[str, Any]:
