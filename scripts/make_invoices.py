@@ -1,6 +1,6 @@
 """Write the invoice PDFs and their catalogue: python -m scripts.make_invoices [FOLDER]
 
-If a PDF changes, run scripts/record_invoices.py again.
+If a PDF changes, record the scans and the extractions again.
 """
 
 import json

@@ -26,18 +26,36 @@ def as_text(invoice: Invoice) -> str:
 def rows(invoice: Invoice) -> list[Row]:
     vendor = VENDORS[invoice.vendor]
     layout = LAYOUTS[vendor.layout]
-    labels = layout.labels
+    labels, printed = layout.labels, printed_fields(invoice)
     rate = vendor.tax_rate.replace(".", layout.decimal_mark) + "%"
     return [
         Row("title", [invoice.vendor, layout.titles[invoice.kind]]),
         Row("address", [vendor.address]),
-        *_details(invoice, layout),
+        *_details(printed, layout),
         *_table(invoice, layout),
-        Row("sum", [labels["net"], printed_money(invoice, invoice.net)]),
-        Row("sum", [labels["tax"], rate, printed_money(invoice, invoice.tax)]),
-        Row("total", [labels["total"], printed_money(invoice, invoice.total)]),
+        Row("sum", [labels["net"], printed["net"]]),
+        Row("sum", [labels["tax"], rate, printed["tax"]]),
+        Row("total", [labels["total"], printed["total"]]),
         *([Row("note", [invoice.note])] if invoice.note else []),
     ]
+
+
+def printed_fields(invoice: Invoice) -> dict[str, str]:
+    """Each field as this invoice's vendor writes it; but the currency as its code."""
+    # A due date would give away the order of an ambiguous one.
+    dated = LAYOUTS[VENDORS[invoice.vendor].layout].date_order
+    due = invoice.date + datetime.timedelta(days=30)
+    return {
+        "vendor": invoice.vendor,
+        "number": invoice.number,
+        "date": printed_date(invoice, invoice.date),
+        "due": printed_date(invoice, due) if dated else "30 DAYS",
+        "order": invoice.order,
+        "currency": invoice.currency,
+        "net": printed_money(invoice, invoice.net),
+        "tax": printed_money(invoice, invoice.tax),
+        "total": printed_money(invoice, invoice.total),
+    }
 
 
 def printed_money(invoice: Invoice, amount: Decimal) -> str:
@@ -58,20 +76,13 @@ def printed_date(invoice: Invoice, date: datetime.date) -> str:
     return layout.date_mark.join(parts[letter] for letter in order)
 
 
-def _details(invoice: Invoice, layout: Layout) -> list[Row]:
-    # A due date would give away the order of an ambiguous one.
-    due = printed_date(invoice, invoice.date + datetime.timedelta(days=30))
-    values = {
-        "number": invoice.number,
-        "date": printed_date(invoice, invoice.date),
-        "order": invoice.order,
-        "due": due if layout.date_order else "30 DAYS",
-    }
-    # Where the quantity leads, so do the customer's reference and the due date.
-    backwards = next(iter(layout.columns)) == "quantity"
-    names = reversed(values) if backwards else iter(values)
+def _details(printed: dict[str, str], layout: Layout) -> list[Row]:
+    names = ["number", "date", "order", "due"]
+    # Where the quantity leads, so do the due date and the customer's reference.
+    if next(iter(layout.columns)) == "quantity":
+        names.reverse()
     return [
-        Row("detail", [addressee, layout.labels[name], values[name]])
+        Row("detail", [addressee, layout.labels[name], printed[name]])
         for addressee, name in zip([layout.labels["customer"], *CUSTOMER], names, strict=True)
     ]
 

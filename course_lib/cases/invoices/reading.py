@@ -1,10 +1,15 @@
 """From an upload's bytes to its text, or to the reason why it has none; and to a picture."""
 
 import io
+import logging
 import re
-from typing import Literal
+import zlib
+from typing import Any, Literal
 
 from course_lib.cases.invoices.printing import GAP
+
+# Without a handler, pypdf's remarks on a damaged file would be printed in the notebook.
+logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 MOST_BYTES = 20_000_000
 MOST_PAGES = 200
@@ -38,6 +43,11 @@ def read_pdf(upload: bytes) -> str:
     except Exception as error:
         # A damaged file can make pypdf raise nearly anything.
         raise Unreadable("corrupt", "The PDF is damaged, or was cut short.") from error
+    return tidy(text)
+
+
+def tidy(text: str) -> str:
+    """The text without blank lines or margins, and with every wide gap made two spaces."""
     lines = (re.sub(" {2,}", GAP, line.strip()) for line in text.splitlines())
     return "\n".join(line for line in lines if line)
 
@@ -85,12 +95,23 @@ def _extract(upload: bytes) -> str:
             unpacked += len(contents.get_data())
             if unpacked > MOST_BYTES:
                 raise _oversized("The PDF's pages are too large once unpacked")
-    text = "\n".join(page.extract_text(extraction_mode="layout") for page in printed)
+            _check_checksums(page["/Contents"])
+    # Layout mode keeps rows together, but sees nothing on a page that is one embedded form.
+    pages = (page.extract_text(extraction_mode="layout") or page.extract_text() for page in printed)
+    text = "\n".join(pages)
     if text.strip():
         return text
     if any(len(page.images) for page in printed):
         raise Unreadable("image_only", "The PDF holds pictures but no text, as a scan does.")
     raise Unreadable("empty", "The PDF holds no text.")
+
+
+def _check_checksums(contents: Any) -> None:
+    """pypdf reads on past a bad checksum, which could turn one invoice number into another."""
+    for part in contents if isinstance(contents, list) else [contents]:
+        stream = part.get_object()
+        if stream.get("/Filter") in ("/FlateDecode", ["/FlateDecode"]) and stream._data:
+            zlib.decompress(stream._data)
 
 
 def _encrypted() -> Unreadable:
