@@ -10,8 +10,10 @@ from course_lib.graph import (
 )
 from course_lib.runner import RateLimiter, TaskFailed, clock, run_dag, run_levels, run_sequential
 from course_lib.sim import simulate
+from course_lib.store import DedupLedger
 
 __all__ = [
+    "DedupLedger",
     "GraphError",
     "RateLimiter",
     "Registry",

@@ -1,0 +1,18 @@
+"""One SQLite database that holds the dedup ledger and the step journal."""
+
+from course_lib.store.database import LedgerBusy, LedgerError
+from course_lib.store.journal import Entry, Instance, Store
+from course_lib.store.ledger import Admission, Clock, DedupLedger, Refusal, canonical
+
+__all__ = [
+    "Admission",
+    "Clock",
+    "DedupLedger",
+    "Entry",
+    "Instance",
+    "LedgerBusy",
+    "LedgerError",
+    "Refusal",
+    "Store",
+    "canonical",
+]
