@@ -44,7 +44,13 @@ def routes(workflow: Imported, folded: Folded) -> list[Tasks] | None:
             if len(extended) > most:
                 return None
         found = extended
-    return [route for route, _ in found]
+    return _distinct(route for route, _ in found)
+
+
+def _distinct(graphs: Iterable[Tasks]) -> list[Tasks]:
+    """A choice makes no difference where its tasks are skipped anyway."""
+    keyed = {tuple((unit, *g[unit]["deps"]) for unit in g): g for g in graphs}
+    return list(keyed.values())
 
 
 def _options(

@@ -1,10 +1,10 @@
 """Someone's own workflow: its units by level, and its time on each runner."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from course_lib.bridges.analysis import Analysis, Times
-from course_lib.bridges.names import brief, some
+from course_lib.bridges.names import brief
 from course_lib.bridges.report import heading, runner_times, times_heading
 from course_lib.graph import TaskName
 from course_lib.plots.canvas import Canvas, Key
@@ -17,7 +17,7 @@ from course_lib.plots.shapes import Rect, Shape
 from course_lib.runner import clock
 
 MOST_BOXES, MOST_ARROWS = 150, 1500  # past these, a bar for each level says more than the graph
-MOST_BARS = 40
+MOST_BARS, MOST_MEMBERS = 40, 10
 BAR_LEFT, BAR_WIDTH = 130, 420
 
 
@@ -54,7 +54,7 @@ def _draw_graph(canvas: Canvas, analysis: Analysis) -> list[Key]:
     forks = {source for source, _ in labels}
     nodes = []
     for unit in units:
-        notes = [some(loops[unit], 8)] if unit in loops else []
+        notes = _members(loops.get(unit, []))
         notes += [*gates.get(unit, []), *([clock(analysis.durations[unit])] if times else [])]
         style = CRITICAL if unit in path else PLAIN
         shape: Shape = "hexagon" if unit in forks and unit not in loops else "box"
@@ -69,6 +69,11 @@ def _draw_graph(canvas: Canvas, analysis: Analysis) -> list[Key]:
     keys += [Key(MARKED, "a loop, as one unit")] if loops else []
     keys += [Key(PLAIN, "takes one of its branches", "hexagon")] if forks - loops.keys() else []
     return keys + draw_uncrowded(canvas, nodes, edges, number_levels=True)
+
+
+def _members(loop: Sequence[TaskName]) -> list[str]:
+    more = len(loop) - MOST_MEMBERS
+    return [*map(brief, loop[:MOST_MEMBERS]), *([f"and {more:,} more"] if more > 0 else [])]
 
 
 def _branch_labels(analysis: Analysis) -> tuple[dict[Pair, list[str]], dict[TaskName, list[str]]]:

@@ -49,9 +49,9 @@ class WorkflowUpload(LivePicture):
         if not self.upload.value:
             return
         [file] = self.upload.value
-        self.file_name.value = printable(file.name)
+        self.file_name.value = printable(file["name"])
         try:
-            self.workflow, self._refusal = read_workflow(bytes(file.content)), ""
+            self.workflow, self._refusal = read_workflow(bytes(file["content"])), ""
         except ValueError as error:
             self.workflow, self._refusal = None, str(error)
         form = _blank_form(self.workflow)

@@ -147,7 +147,8 @@ def _links_within(
             raise nowhere(f"{quoted(link.target)} is connected from", link.source, "node", nodes)
         else:
             raise nowhere(f"{quoted(link.source)} is connected to", link.target, "node", nodes)
-    return links, list(dict.fromkeys(absent))
+    place = {name: number for number, name in enumerate(nodes)}  # an object's keys have no order
+    return sorted(links, key=lambda link: place[link.source]), sorted(set(absent))
 
 
 def _ai_parts(

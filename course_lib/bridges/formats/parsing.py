@@ -1,6 +1,7 @@
 """Bytes to plain data, by way of JSON or YAML, within limits."""
 
 import json
+import re
 from typing import Any
 
 import yaml
@@ -28,7 +29,11 @@ def parse(content: bytes) -> Any:
         ) from None
     if not text.strip():
         raise WorkflowFileError("The file is empty.")
-    return _from_json(text) if text.lstrip().startswith(("{", "[")) else _from_yaml(text)
+    start = text.lstrip()
+    if start.startswith(("```", "//", "<")):
+        first = quoted(start[:40].splitlines()[0])
+        raise WorkflowFileError(f"{NONE_OF_THREE}: none of them begins with {first}.")
+    return _from_json(text) if start.startswith(("{", "[")) else _from_yaml(text)
 
 
 def mapping(value: object) -> dict[str, Any]:
@@ -89,8 +94,10 @@ def _from_yaml(text: str) -> Any:
         documents = [document for document in yaml.load_all(text, _TextLoader) if document]
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        suspect = re.search(r"^ *[\t\xa0]|:\xa0", text, re.MULTILINE)
+        advice = ", and has a tab or a no-break space where YAML needs spaces" if suspect else ""
         raise WorkflowFileError(
-            f"The file is not JSON, and as YAML it is broken{line} ({brief(str(error.problem))})."
+            f"{NONE_OF_THREE}: as YAML it is broken{line} ({brief(str(error.problem))}){advice}."
         ) from None
     except (yaml.YAMLError, UnicodeError):
         raise WorkflowFileError(

@@ -1,0 +1,91 @@
+import pytest
+
+from course_lib.bridges.analysis import analyze
+from tests.bridges.files import deps, read, refusal
+
+
+def workflow(*jobs):
+    return "on: push\njobs:\n" + "".join(f"  {job}\n" for job in jobs)
+
+
+def test_needs_in_every_form_and_letter_case():
+    text = workflow(
+        "Build: {}", "a: {needs: build}", "b: {needs: [A, BUILD, a]}", "c:\n    needs:", "d:"
+    )
+    assert deps(text) == {"Build": [], "a": ["Build"], "b": ["a", "Build"], "c": [], "d": []}
+
+
+def test_keys_stay_as_typed():
+    keys = ["on", "no", "true", "null", "3.10", "010", "1_0", "2024-01-01"]
+    text = workflow(*(f"{key}: {{}}" for key in keys), f"last: {{needs: [{', '.join(keys)}]}}")
+    assert deps(text) == {key: [] for key in keys} | {"last": keys}
+
+
+def test_anchors_and_merge_keys():
+    text = workflow(
+        "a: {}", "b: &job {needs: &first [a]}", "c: *job", "d: {needs: *first}", "e: {<<: *job}"
+    )
+    text += "  f: {needs: b, <<: [*job]}\n"
+    assert deps(text) == {"a": [], "f": ["b"]} | {key: ["a"] for key in "bcde"}
+
+
+def test_matrices_and_reusable_workflows_are_one_task_each_and_noted():
+    found = read(workflow("a: {strategy: {matrix: '${{ x }}'}}", "b: {uses: ./other.yml}"))
+    assert list(found.tasks) == ["a", "b"]
+    assert [note.split(": ")[1] for note in found.notes] == ["a.", "b."]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "together"),
+    [
+        ("github.event_name == 'push'", "${{ github.event_name != 'PUSH' }}", False),
+        ("x == 'a' && (y || z)", "'b' == x", False),
+        ("startsWith(ref, 'v')", "${{ !startsWith(ref,'v') }}", False),
+        ("success()", "failure()", False),
+        ("x", "${{ failure() && x }}", False),
+        ("x == 'a'", "x == 'A'", True),
+        ("x == 'a'", "x != 'b'", True),
+        ("x != 'a'", "x != 'b'", True),
+        ("x == 'a'", "y == 'b'", True),
+        ("x == 'a' && y || z", "x == 'b'", True),
+        ("x == 'a'", "${{ !(x == 'b' && y) }}", True),
+        ("x == 'a'", "y == 'c && x == 1 && d'", True),
+        ("always()", "failure()", True),
+    ],
+)
+def test_jobs_are_alternatives_only_if_their_conditions_prove_it(first, second, together):
+    jobs = [f'{key}: {{needs: a, if: "{test}"}}' for key, test in [("b", first), ("c", second)]]
+    analysis = analyze(read(workflow("a: {}", *jobs)))
+    assert (analysis.width, analysis.width_in_one_run) == (2, 2 if together else 1)
+
+
+@pytest.mark.parametrize(("condition", "seconds"), [("x", 10), ("always()", 20)])
+def test_a_job_is_skipped_with_one_that_it_needs_unless_it_always_runs(condition, seconds):
+    jobs = ["a: {if: y == 1}", "b: {if: y == 2}", f"c: {{needs: [a, b], if: '{condition}'}}"]
+    assert analyze(read(workflow(*jobs)), {"*": 10}).times.in_sequence == seconds
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            workflow("build: {}", "a: {needs: biuld}"),
+            'not a job in this file; did you mean "build"',
+        ),
+        (workflow("a: {}", "a: {}"), 'Line 4 repeats the key "a"'),
+        (workflow("a: {}", "A: {}"), "are one job"),
+        (workflow("a: {needs: {b: c}}"), "not a job or a list"),
+        (workflow("a:", "runs-on: linux"), "check its indent"),
+        (workflow(), "has no tasks"),
+        ("version: 2.1\njobs: {a: {docker: [], steps: []}}", "not an n8n export"),
+        ("trigger: [main]\njobs: [{job: a}]", "not an n8n export"),
+    ],
+)
+def test_refusals(text, cause):
+    assert cause in refusal(text)
+
+
+def test_choices_that_change_nothing_add_no_routes():
+    tests = {"b": "x == 1", "c": "x != 1", "d": "failure()"}
+    jobs = [f"{key}: {{needs: a, if: '{test}'}}" for key, test in tests.items()]
+    assert analyze(read(workflow("a: {}", *jobs))).routes == 3
