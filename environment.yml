@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - filelock>=3.15
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - jupyterlab>=4.2

@@ -3,6 +3,7 @@
 from course_lib.store.database import LedgerBusy, LedgerError
 from course_lib.store.journal import Entry, Instance, Store
 from course_lib.store.ledger import Admission, Clock, DedupLedger, Refusal, canonical
+from course_lib.store.presence import Presence
 
 __all__ = [
     "Admission",
@@ -12,6 +13,7 @@ __all__ = [
     "Instance",
     "LedgerBusy",
     "LedgerError",
+    "Presence",
     "Refusal",
     "Store",
     "canonical",

@@ -1,10 +1,15 @@
 """Workflow instances and their journals, in the same database as the ledger."""
 
+import asyncio
 import json
-from collections.abc import Sequence
+import time
+from collections.abc import Container, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from course_lib.store.ledger import Admission, DedupLedger, canonical
+
+POLL = 0.2  # seconds
 
 
 class Entry(NamedTuple):
@@ -47,6 +52,7 @@ class Store(DedupLedger):
             if admission.outcome == "new":
                 row = admission.instance_id, workflow, version, canonical(input), self.clock()
                 self.db.run("INSERT INTO instances VALUES (?, ?, ?, ?, NULL, ?, NULL)", *row)
+                self._ring(None)
             return admission
 
     def instance(self, instance_id: str) -> Instance:
@@ -59,15 +65,18 @@ class Store(DedupLedger):
         """Every instance, oldest first."""
         return self._select("true ORDER BY rowid")
 
-    def due(self, limit: int = -1) -> list[Instance]:
-        """The unfinished instances that need an engine now, longest overdue first."""
-        overdue = "state IS NULL AND wake_at <= ? ORDER BY wake_at LIMIT ?"
-        return self._select(overdue, self.clock(), limit)
+    def due(self, now: float, known: Container[tuple[str, int]]) -> list[str]:
+        """The instances of known workflow versions that need an engine, longest overdue first."""
+        select = "SELECT id, workflow, version FROM instances WHERE state IS NULL AND wake_at <= ?"
+        return [
+            row[0] for row in self.db.run(f"{select} ORDER BY wake_at", now) if row[1:] in known
+        ]
 
-    def next_due(self) -> float | None:
-        """When an instance next needs an engine, or None if no timer is set."""
-        [(soonest,)] = self.db.run("SELECT min(wake_at) FROM instances WHERE state IS NULL")
-        return None if soonest is None else float(soonest)
+    def next_due(self, now: float) -> float | None:
+        """The first time after `now` at which an instance needs an engine, if any does."""
+        select = "SELECT min(wake_at) FROM instances WHERE state IS NULL AND wake_at > ?"
+        soonest: float | None = self.db.run(select, now)[0][0]
+        return soonest
 
     def _select(self, condition: str, *values: object) -> list[Instance]:
         rows = self.db.run(f"SELECT * FROM instances WHERE {condition}", *values)
@@ -86,3 +95,40 @@ class Store(DedupLedger):
                 self.db.run(insert, instance.id, place, json.dumps(entry))
             update = "UPDATE instances SET state = ?, wake_at = ?, owner = ? WHERE id = ?"
             self.db.run(update, instance.state, instance.wake_at, instance.owner, instance.id)
+        self._ring(instance.id)
+        if not instance.owner:
+            self._ring(None)
+
+    def release(self, instance_id: str, owner: str) -> None:
+        """Let another engine have an instance that its owner has stopped running."""
+        update = "UPDATE instances SET owner = NULL WHERE id = ? AND owner = ?"
+        self.db.run(update, instance_id, owner)
+        self._ring(instance_id)
+
+    async def news(
+        self, instance_id: str | None, until: float | None, also: Sequence[asyncio.Task[Any]] = ()
+    ) -> None:
+        """Wait for a write about the instance (None: any), for that time, or for one of `also`."""
+        seconds = None if until is None else max(0, until - self.clock())
+        if self.db.file and self.clock is time.time:  # another process cannot ring, so look again
+            seconds = POLL if seconds is None else min(seconds, POLL)
+        bell = asyncio.get_running_loop().create_future()
+        self._bells[bell] = instance_id
+        try:
+            await asyncio.wait([bell, *also], timeout=seconds, return_when="FIRST_COMPLETED")
+        finally:
+            self._bells.pop(bell, None)
+
+    def _ring(self, instance_id: str | None) -> None:
+        for bell, wanted in list(self._bells.items()):
+            if wanted == instance_id and self._bells.pop(bell, "") != "":
+                bell.get_loop().call_soon_threadsafe(bell.set_result, None)
+
+    @cached_property
+    def _bells(self) -> dict[asyncio.Future[None], str | None]:
+        return {}
+
+    @cached_property
+    def engines(self) -> set[str]:
+        """The names of the engines that are using this very object."""
+        return set()

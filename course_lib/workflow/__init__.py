@@ -2,21 +2,30 @@
 
 from course_lib.workflow.decision import Decision, decide
 from course_lib.workflow.definition import Edge, Workflow
+from course_lib.workflow.engine import Engine, UnknownVersion
+from course_lib.workflow.handlers import Again, Context, StepError
 from course_lib.workflow.nodes import TERMINAL_STATES, Approval, Choice, End, Node, Step
 from course_lib.workflow.rehearsal import Rehearsal, every_path, rehearse
+from course_lib.workflow.status import Status
 from course_lib.workflow.validation import Problem, WorkflowError, problems, validate_workflow
 
 __all__ = [
     "TERMINAL_STATES",
+    "Again",
     "Approval",
     "Choice",
+    "Context",
     "Decision",
     "Edge",
     "End",
+    "Engine",
     "Node",
     "Problem",
     "Rehearsal",
+    "Status",
     "Step",
+    "StepError",
+    "UnknownVersion",
     "Workflow",
     "WorkflowError",
     "decide",

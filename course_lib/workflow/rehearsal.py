@@ -34,7 +34,8 @@ def rehearse(
             guess = did_you_mean(name, list(workflow.by_name))
             raise GraphError(f'"{name}" is not a node.{guess}', [name])
     journal: list[Entry] = []
-    ran, undone = {}, []
+    ran: dict[str, str] = {}
+    undone: list[str] = []
     while True:
         decision = decide(workflow, journal, now=0)
         journal += decision.entries

@@ -1,0 +1,210 @@
+"""Crash a workflow at every point where a crash can matter, restart it, and see what happened.
+
+A crash point stands before and after each journal write, and a simulated service puts one before
+and after each effect. Once the simulated process is dead, every crash point that its code reaches
+raises again, so no `finally` gets to write or to perform an effect.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from course_lib.graph import Seconds
+from course_lib.sim.calendar import Calendar
+from course_lib.sim.simulation import simulate
+from course_lib.store import Admission, Entry, Instance, Store
+from course_lib.workflow import Engine, Status, Workflow
+
+YEAR = 365 * 24 * 3600
+Delivery = tuple[str, str, Any]  # an event's source, id and data
+Visitor = Callable[["World"], Awaitable[object]]  # someone outside: a sender, an approver
+
+
+class Crash(BaseException):
+    """The process is dead. Not an Exception, so that no ordinary handler mistakes it for one."""
+
+
+class Event(NamedTuple):
+    """One line of a story, and one arrow of its sequence diagram."""
+
+    at: Seconds
+    sender: str
+    receiver: str
+    text: str
+    kind: str  # "write", "effect", "repeat", "question", "message", "lost", "crash" or "restart"
+
+
+@dataclass
+class Story:
+    """What happened in one run, crashes and all."""
+
+    crashes: Sequence[int]  # the places in `points` at which the process was to die
+    points: list[str] = field(default_factory=list)  # every crash point that was reached
+    events: list[Event] = field(default_factory=list)
+    endings: list[Status] = field(default_factory=list)  # one for each instance
+    errors: list[tuple[str, BaseException]] = field(default_factory=list)  # raised by handlers
+    services: Any = None  # whatever `build` gave
+
+    @property
+    def effects(self) -> list[str]:
+        """What the services truly did, as in "payments: charge"."""
+        return [f"{e.receiver}: {e.text}" for e in self.events if e.kind == "effect"]
+
+
+@dataclass
+class _Process:
+    world: "World"
+    dead: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+_world: ContextVar["World | None"] = ContextVar("world", default=None)
+_process: ContextVar[_Process | None] = ContextVar("process", default=None)
+
+
+def note(sender: str, receiver: str, text: str, kind: str = "message") -> None:
+    """Add a line to the story, if one is being told."""
+    if world := _world.get():
+        world.story.events.append(Event(world.store.clock(), sender, receiver, text, kind))
+
+
+def crash_point(label: str) -> None:
+    """The engine's process may die here. Outside an exploration, this does nothing."""
+    if process := _process.get():
+        if process.dead.is_set():
+            raise Crash
+        story = process.world.story
+        story.points.append(label)
+        if len(story.points) - 1 in story.crashes:
+            note("engine", "engine", f"crash {label}", "crash")
+            process.dead.set()
+            raise Crash
+
+
+class _FragileStore(Store):
+    """The real store, with a crash point on either side of each commit."""
+
+    def start(self, source: str, event_id: str, *rest: Any) -> Admission:
+        crash_point("before journal: admit")
+        admission = super().start(source, event_id, *rest)
+        note("sender", "engine", f"deliver {event_id}: {admission.outcome}")
+        crash_point("after journal: admit")
+        return admission
+
+    def append(self, instance: Instance, position: int, entries: Sequence[Entry]) -> None:
+        lines = [
+            " ".join(filter(None, [e.step, e.action * (e.action != "run"), e.kind]))
+            for e in entries
+        ]
+        text = ", ".join(lines)
+        if text:
+            crash_point(f"before journal: {text}")
+        super().append(instance, position, entries)
+        if text:
+            self.db.run("COMMIT")  # a crash after the write must not roll it back
+            self.db.run("BEGIN")
+            note("engine", "journal", text, "write")
+            crash_point(f"after journal: {text}")
+
+    def release(self, instance_id: str, owner: str) -> None:
+        """A dead process tidies nothing up."""
+
+
+class World:
+    """A process that runs an engine and is restarted when it dies, and the store that survives."""
+
+    def __init__(self, story: Story, downtime: Seconds) -> None:
+        self.story, self.downtime = story, downtime
+        self.store = _FragileStore(":memory:", clock=Calendar())
+        self._up = asyncio.Event()
+
+    async def ask(self, request: Callable[[Engine], Any]) -> Any:
+        """Make a request of the engine, and make it again until a reply comes."""
+        while True:
+            await self._up.wait()
+            with suppress(Crash):
+                return self._context.copy().run(request, self.engine)
+            self._up.clear()
+
+    async def deliver(self, source: str, event_id: str, data: object) -> Admission:
+        """Deliver an event until it is acknowledged."""
+        admission: Admission = await self.ask(lambda engine: engine.start(source, event_id, data))
+        return admission
+
+    async def keep_running(self, workflow: Workflow, redeliver: Sequence[Delivery]) -> None:
+        while True:
+            process = _Process(self)
+            self._context = copy_context()
+            self._context.run(_process.set, process)
+            with Engine(self.store, workflow, on_error=self._keep_error) as self.engine:
+                serving = asyncio.create_task(self._serve(redeliver), context=self._context.copy())
+                self._up.set()
+                try:
+                    await process.dead.wait()
+                finally:
+                    self._up.clear()
+                    process.dead.set()
+                    serving.cancel()
+                    [outcome] = await asyncio.gather(serving, return_exceptions=True)
+                    if isinstance(outcome, Exception):
+                        raise outcome
+            await asyncio.sleep(self.downtime)
+            note("engine", "engine", "restart", "restart")
+
+    def _keep_error(self, step: str, error: BaseException) -> None:
+        self.story.errors.append((step, error))
+
+    async def _serve(self, redeliver: Sequence[Delivery]) -> None:
+        if any(event.kind == "restart" for event in self.story.events):  # senders repeat themselves
+            for delivery in redeliver:
+                self.engine.start(*delivery)
+        await self.engine.serve()
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """What to put a workflow through. `build` makes fresh services and a workflow bound to them."""
+
+    build: Callable[[], tuple[Workflow, Any]]
+    deliveries: Sequence[Delivery] = ()  # made at the start, and again after each restart
+    visitors: Sequence[Visitor] = ()
+    downtime: Seconds = 30
+    horizon: Seconds = YEAR  # an instance that has not ended by then never will
+
+
+def live_through(scenario: Scenario, crashes: Sequence[int] = ()) -> Story:
+    """One run in virtual time, in which the process dies at these crash points, counted from 0."""
+    return simulate(_live(scenario, Story(tuple(crashes))))
+
+
+async def _live(scenario: Scenario, story: Story) -> Story:
+    workflow, story.services = scenario.build()
+    world = World(story, scenario.downtime)
+    _world.set(world)
+    with world.store:
+        process = asyncio.create_task(world.keep_running(workflow, scenario.deliveries))
+        outside: list[asyncio.Future[Any]] = []
+        outside += [asyncio.create_task(world.deliver(*each)) for each in scenario.deliveries]
+        outside += [asyncio.ensure_future(visit(world)) for visit in scenario.visitors]
+        await asyncio.wait([process], timeout=scenario.horizon)
+        for task in [process, *outside]:
+            task.cancel()
+        for outcome in await asyncio.gather(process, *outside, return_exceptions=True):
+            if isinstance(outcome, Exception):
+                raise outcome
+        story.endings = [world.engine.status(each.id) for each in world.store.instances()]
+    return story
+
+
+def every_crash(scenario: Scenario, *, most: int = 1) -> Iterator[Story]:
+    """The run with no crash, then one for each crash point, then each pair if `most` is 2."""
+    stories = [calm := live_through(scenario)]
+    yield calm
+    for _ in range(most):
+        earlier, stories = stories, []
+        for story in earlier:
+            for place in range(max(story.crashes, default=-1) + 1, len(story.points)):
+                stories.append(live_through(scenario, [*story.crashes, place]))
+                yield stories[-1]

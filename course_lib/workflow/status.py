@@ -1,0 +1,44 @@
+"""Where an instance stands, and what people may still say about it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from course_lib.store import Entry, Instance
+from course_lib.workflow.decision import decide
+from course_lib.workflow.definition import Workflow
+from course_lib.workflow.handlers import results_in
+
+
+@dataclass(frozen=True)
+class Status:
+    """`state` is "running", "waiting" (for nothing but an approval), or a terminal state."""
+
+    instance_id: str
+    version: int
+    state: str
+    reason: str
+    waiting_for: list[str] = field(repr=False)  # the approvals that can be answered now
+    can_cancel: bool = field(repr=False)
+    outcomes: dict[str, str | None] = field(repr=False)  # by node; None while it is open
+    results: dict[str, Any] = field(repr=False)
+    journal: list[Entry] = field(repr=False)
+
+
+def status_of(workflow: Workflow, instance: Instance, journal: list[Entry], now: float) -> Status:
+    """An approval whose time is up is closed, even if no engine has yet written that down."""
+    decision = decide(workflow, journal, now)
+    kinds = {entry.kind for entry in [*journal, *decision.entries]}
+    begun = {e.step: e.kind for e in journal if e.step and decision.outcomes.get(e.step) is None}
+    asked = [step for step, kind in begun.items() if kind == "asked"]
+    idle = asked and len(asked) == len(begun) and not decision.entries
+    return Status(
+        instance.id,
+        instance.version,
+        state=instance.state or ("waiting" if idle else "running"),
+        reason=journal[-1].data["reason"] if instance.state else "",
+        waiting_for=asked,
+        can_cancel=not kinds & {"stopping", "ended"},
+        outcomes=decision.outcomes,
+        results=results_in(journal),
+        journal=journal,
+    )
