@@ -54,22 +54,21 @@ def _judge_jobs(case: Case, observation: Any) -> Iterator[Fault]:
         return
     for key, job in jobs.items():
         deps, needs = tasks[key].get("deps"), job.get("needs", [])
+        wanted = [needs] if isinstance(needs, str) else needs
         if isinstance(deps, str):
-            yield Fault("A single name is left as a string.", f"{evidence}\n`deps` is a list.")
+            problem, why = "A single name is left as a string.", "`deps` is always a list."
         elif not isinstance(deps, list | tuple):
-            yield Fault("A task has no list under `deps`.", f"{evidence}\nLook at {show(key)}.")
+            problem, why = "A task has no list under `deps`.", f"Look at {show(key)}."
         elif isinstance(needs, str) and list(deps) == list(needs):
-            yield Fault(
-                "A single name is taken apart into its letters.",
-                f"{evidence}\nLooping over a string, as `list` does, gives its characters.",
-            )
-        elif sorted(map(show, deps)) != sorted(
-            map(show, [needs] if isinstance(needs, str) else needs)
-        ):
-            yield Fault(
-                "A task's `deps` are not the jobs that it needs.",
-                f"{evidence}\n{show(key)} needs {show(needs)}.",
-            )
+            problem = "A single name is taken apart into its letters."
+            why = "Looping over a string, as `list` does, gives its characters."
+        elif sorted(map(show, deps)) != sorted(map(show, wanted)):
+            problem = "A task's `deps` are not the jobs that it needs."
+            why = f"{show(key)} needs {show(needs)}."
+        else:
+            continue
+        form = NO_NEEDS if "needs" not in job else ONE_NAME if isinstance(needs, str) else LISTS
+        yield Fault(problem, f"{evidence}\n{why}", form)
 
 
 # route
@@ -131,8 +130,10 @@ def _judge_route(case: Case, observation: Any) -> Iterator[Fault]:
             why = f"{show(live[0])} runs, and its arrow to {show(name)} is open."
         else:
             continue
-        picture = partial(plot_graph, tasks, marked=[name], missing_edges=closed)
-        yield Fault(problem, setting + why, picture=partial(picture, legend="dashed: closed"))
+        notes = {task: "in your set" for task in tasks if task in given}
+        picture = partial(plot_graph, tasks, missing_edges=closed, notes=notes, legend="closed")
+        criterion = BRANCH if name in given else MEETING if len(live) < len(deps) else None
+        yield Fault(problem, setting + why, criterion, picture)
         return
 
 
