@@ -56,6 +56,18 @@ def parser() -> argparse.ArgumentParser:
         help="such as build=1:30, once for each task; '*=10' is for all that have none",
     )
     analyze.add_argument("--plot", metavar="PICTURE", type=Path, help="save a .png, .svg or .pdf")
+
+    serve = command("serve", "take signed order events on loopback; needs COURSE_WEBHOOK_SECRET")
+    serve.add_argument("--port", metavar="N", type=int, default=8000, help="default: 8000; 0: any")
+    serve.add_argument(
+        "--db", metavar="FILE", type=Path, default="orders.db", help="default: orders.db"
+    )
+    serve.add_argument(
+        "--rate", metavar="N", type=int, default=200, help="requests a second; default: 200"
+    )
+    serve.add_argument(
+        "--latency", metavar="SECONDS", type=float, default=0, help="slow the simulated services"
+    )
     return course
 
 
