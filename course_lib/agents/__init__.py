@@ -4,6 +4,7 @@ from course_lib.agents.bounds import Agent, Budget
 from course_lib.agents.gates import Schema, Unfit, accept, parse
 from course_lib.agents.loop import AgentRun, ToolCall, run_agent
 from course_lib.agents.models import Model, RecordedModel, Reply, ScriptedModel
+from course_lib.agents.nodes import ModelNode, ask, branch, delegate
 from course_lib.agents.provenance import Prompt, provenance
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "AgentRun",
     "Budget",
     "Model",
+    "ModelNode",
     "Prompt",
     "RecordedModel",
     "Reply",
@@ -19,6 +21,9 @@ __all__ = [
     "ToolCall",
     "Unfit",
     "accept",
+    "ask",
+    "branch",
+    "delegate",
     "parse",
     "provenance",
     "run_agent",
