@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from course_lib.graph import CycleError, GraphError, did_you_mean, topo_sort
@@ -27,6 +28,7 @@ class WorkflowError(GraphError):
         self.problems = problems
 
 
+@lru_cache  # the crash explorer starts thousands of engines on one definition
 def validate_workflow(workflow: Workflow) -> None:
     """Raise WorkflowError if the definition has any problem."""
     if found := problems(workflow):
