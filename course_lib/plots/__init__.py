@@ -3,9 +3,11 @@
 from course_lib.plots import palette
 from course_lib.plots.admissions import plot_admissions
 from course_lib.plots.analyses import plot_analysis
+from course_lib.plots.attempts import plot_attempts
 from course_lib.plots.axis import TimeAxis
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.controls import Player, Stepper
+from course_lib.plots.crashes import crash_explorer, plot_crash_grid
 from course_lib.plots.diagram import Edge, Node, draw_diagram
 from course_lib.plots.graphs import plot_graph
 from course_lib.plots.interleavings import plot_interleaving
@@ -19,6 +21,7 @@ from course_lib.plots.shapes import Rect
 from course_lib.plots.sliders import schedule_sliders
 from course_lib.plots.source import show_source
 from course_lib.plots.stages import plot_stages
+from course_lib.plots.stories import plot_story
 from course_lib.plots.timelines import plot_timelines
 from course_lib.plots.upload import WorkflowUpload
 from course_lib.plots.workflows import plot_workflow
@@ -36,15 +39,19 @@ __all__ = [
     "Style",
     "TimeAxis",
     "WorkflowUpload",
+    "crash_explorer",
     "draw_diagram",
     "kahn_stepper",
     "palette",
     "plot_admissions",
+    "plot_attempts",
     "plot_analysis",
+    "plot_crash_grid",
     "plot_graph",
     "plot_interleaving",
     "plot_path",
     "plot_stages",
+    "plot_story",
     "plot_timelines",
     "plot_workflow",
     "replay",
