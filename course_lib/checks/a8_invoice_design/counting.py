@@ -18,6 +18,7 @@ class Episode(NamedTuple):
     instances: int
     postings: int
     misconception: str
+    glue: str | None = None  # with which the fields of its two deliveries would join alike
 
 
 EPISODES = [
@@ -41,7 +42,12 @@ EPISODES = [
 CONFLICTING = EPISODES[-3:]
 MIXED = Episode([], 0, 0, "The counts go wrong when many invoices arrive among each other.")
 MIXED_CONFLICTS = MIXED._replace(misconception="The counts go wrong in a list with conflicts.")
-KINDS = [*EPISODES, MIXED, MIXED_CONFLICTS]
+JOINED = "Fields that are joined into one string can collide."
+GLUED = [
+    Episode(["", "source id file vendor number"], 2, 2, JOINED, glue)
+    for glue in ["", "::", *":/-_|, "]
+]
+KINDS = [*EPISODES, *GLUED, MIXED, MIXED_CONFLICTS]
 
 
 def _deliveries(episode: Episode, serial: int, chance: Random) -> list[dict[str, str]]:
@@ -54,6 +60,11 @@ def _deliveries(episode: Episode, serial: int, chance: Random) -> list[dict[str,
         "vendor": vendors,
         "number": [f"INV-{2 * serial + 300}", f"INV-{2 * serial + 301}"],
     }
+    if episode.glue is not None:
+        for left, right in [("source", "id"), ("vendor", "number")]:
+            start, end = options[left][0], options[right][0]
+            options[left] = [f"{start}{episode.glue}2", start]
+            options[right] = [end, f"2{episode.glue}{end}"]
     return [
         {field: pair[field in changed.split()] for field, pair in options.items()}
         for changed in episode.differences

@@ -18,7 +18,7 @@ from course_lib.checks.a8_invoice_design.jobs import (
 )
 from course_lib.checks.a8_invoice_design.rules import APPROVED, COMPLETE, FINISHES
 from course_lib.checks.a8_invoice_design.stories import Story, stories
-from course_lib.checks.flaws import UNWALKABLE, as_fault, definition_of
+from course_lib.checks.flaws import UNWALKABLE, as_fault, definition_of, upstream
 from course_lib.plots import plot_workflow
 from course_lib.workflow import Approval, Choice, Step, Workflow, problems
 
@@ -46,6 +46,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     for story in told:
         yield from rules.broken_rules(story)
     yield from _arrows_from_a_no(workflow)
+    yield from _guessing_defaults(workflow)
     for fault in rules.blocked_invoices(told):
         yield fault
         if not any(story.posted for story in told):  # then the other rules were never tried
@@ -112,6 +113,17 @@ def _arrows_from_a_no(workflow: Workflow) -> Iterator[Fault]:
             mistake = "An arrow leads to the posting from an outcome that must stop it."
             evidence = f'"{target}" accepts "{source}.{outcome}" as a reason to run.'
             yield _fault(workflow, noes[outcome], mistake, evidence, source, target)
+
+
+def _guessing_defaults(workflow: Workflow) -> Iterator[Fault]:
+    """A default is what a Choice takes when it cannot tell, so it settles no doubt."""
+    before, posts = upstream(workflow, workflow.by_name), staff(workflow)[POSTING]
+    for node in workflow.nodes:
+        guesses = isinstance(node, Choice) and node.default in ("found", "absent")
+        if guesses and before[node.name].intersection(posts):
+            mistake = "An unclear answer from the accounts system is taken for a clear one."
+            evidence = f'When "{node.name}" cannot tell, its default is "{node.outcomes[0]}".'
+            yield _fault(workflow, rules.CAREFUL, mistake, evidence, node.name)
 
 
 design = Exercise(

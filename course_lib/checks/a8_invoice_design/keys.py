@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from random import Random
 from string import punctuation
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, show
@@ -21,7 +22,9 @@ UNSTABLE = "The same delivery gets two different keys."
 RETRY = "The key holds something that changes from one attempt to the next."
 PAYLOAD = "The key holds the file, so a changed payload passes for a new event."
 PARTIAL = "Two different events get one key."
+TIDIED = "The key tidies a text, so two different texts count as one."
 JOINED = "Texts that are joined into one string can collide."
+RESTART = "It is seen again after a restart. Clocks, random numbers and `hash()` change by then."
 
 
 class Change(NamedTuple):
@@ -31,10 +34,11 @@ class Change(NamedTuple):
     fields: str
     misconception: str
     story: str
+    endings: tuple[str, str] = ("", "2")  # of the texts in those fields, in the two deliveries
 
 
 CHANGES = [
-    *(Change(channel, "", UNSTABLE, "One delivery is seen twice.") for channel in TEXTS),
+    *(Change(channel, "", UNSTABLE, RESTART) for channel in TEXTS),
     Change(PORTAL, "sent_at", RETRY, "The portal tries again."),
     Change(PORTAL, "id", PARTIAL, "Someone uploads the same file a second time."),
     Change(PORTAL, "source", PARTIAL, "Two offices have each reached this id."),
@@ -50,6 +54,9 @@ CHANGES = [
         Change(channel, "file", PAYLOAD, "An event comes again with another file: a conflict.")
         for channel in TEXTS
     ),
+    Change(PORTAL, "source", TIDIED, "Two portals have similar names.", ("", " ")),
+    Change(MAIL, "message", TIDIED, "Two emails have similar ids.", ("q", "Q")),
+    Change(SCANNER, "boot", TIDIED, "Two runs have similar names.", ("q", "Q")),
 ]
 
 
@@ -83,11 +90,14 @@ def cases(seed: int) -> Iterator[Case]:
     for number in numbers(seed, CHANGES, rounds=2):
         change = kind_of(number, CHANGES)
         first = _delivery(change.channel, Random(number))
-        second = first | {
-            field: first[field] + (1 if isinstance(first[field], int) else "2")
-            for field in change.fields.split()
-        }
-        criteria = [change.channel, *([APART] if change.misconception == UNSTABLE else [])]
+        second = dict(first)
+        for field in change.fields.split():
+            one, other = (0, 1) if isinstance(first[field], int) else change.endings
+            first[field] += one
+            second[field] += other
+        criteria = {UNSTABLE: [change.channel, APART], TIDIED: [APART]}.get(
+            change.misconception, [change.channel]
+        )
         yield {"pair": [first, second], "number": number, "criteria": criteria}
     chance = Random(seed)
     for channel in TEXTS:
@@ -105,7 +115,18 @@ def observe(answer: Any, case: Case) -> list[list[tuple[Delivery, object]]]:
         probe = str(answer(_with_texts(delivery, channel, "zzz", "zzz")))
         own_glue = re.findall("zzz(.*?)zzz", probe, re.DOTALL)
         pairs = [_shifted(delivery, channel, glue) for glue in [*own_glue, *GLUES]]
-    return [[(delivery, answer(dict(delivery))) for delivery in pair] for pair in pairs]
+    later = _restarted(answer) if pairs[0][0] == pairs[0][1] else answer
+    return [[(one, answer(dict(one))), (other, later(dict(other)))] for one, other in pairs]
+
+
+def _restarted(answer: Any) -> Any:
+    """The function as it is in another process, where `hash()` gives other numbers."""
+    if not isinstance(answer, FunctionType):
+        return answer
+    names = {"hash": lambda value: hash((value, "restarted"))} | answer.__globals__
+    again = FunctionType(answer.__code__, names, None, answer.__defaults__, answer.__closure__)
+    again.__kwdefaults__ = answer.__kwdefaults__
+    return again
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:
@@ -115,7 +136,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         _check_form(one)
         _check_form(other)
         if "number" in case:
-            *_, misconception, story = kind_of(case["number"], CHANGES)
+            _, _, misconception, story, _ = kind_of(case["number"], CHANGES)
         elif "pair" in case:
             misconception = "Events from different channels can get one key."
             story = "A mailbox and a scanner happen to have the same name."

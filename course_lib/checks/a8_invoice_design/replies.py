@@ -53,6 +53,7 @@ BAD_AMOUNTS = [
     "12",
     ".50",
     "9.50 ",
+    "9.50\n",
 ]
 
 SAMPLES = [
@@ -71,7 +72,7 @@ SAMPLES = [
     *(Sample("printed", "accept", RULES, SOUND, {"currency": code}) for code in CURRENCIES),
     *(
         Sample("printed", "rules", RULES, "A currency that we do not use passes.", {"currency": c})
-        for c in ["JPY", "US"]
+        for c in ["JPY", "US", "eur"]
     ),
     Sample("a cent over", "rules", RULES, UNEVEN),
     Sample("a cent under", "rules", RULES, UNEVEN),
@@ -81,10 +82,11 @@ SAMPLES = [
     Sample("misread", "rules", RULES, "A reply that fails two gates is not stopped by the first."),
     *(
         Sample(f"other {what}", "evidence", EVIDENCE, INVENTED)
-        for what in ["amounts", "split", "vendor", "currency"]
+        for what in ["amounts", "split", "vendor", "word order", "capitals", "currency"]
     ),
     Sample("lost digit", "evidence", EVIDENCE, IN_PART),
     Sample("short number", "evidence", EVIDENCE, IN_PART),
+    Sample("bare number", "evidence", EVIDENCE, IN_PART),
 ]
 
 
@@ -123,9 +125,12 @@ def _sample(sample: Sample, chance: Random) -> dict[str, str]:
         "other amounts": _amounts(net + 2500, tax),
         "other split": _amounts(net + 100, tax - 100),
         "other vendor": {"vendor": stranger},
+        "other word order": {"vendor": " ".join(reversed(vendor.split()))},
+        "other capitals": {"vendor": vendor.upper()},
         "other currency": {"currency": foreign},
         "lost digit": _amounts(net - 100_000, tax),
         "short number": {"number": number[:-1]},
+        "bare number": {"number": number.removeprefix("INV-")},
     }.get(name, {})
     return {"reply": _as_text(name, read), "document": chance.choice(LAYOUTS).format(**printed)}
 
@@ -165,6 +170,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         yield Fault(
             misconception,
             f"With {describe(case)}\nyou returned {show(verdict)}, not {show(sample.verdict)}.",
+            EVIDENCE if too_soon and verdict == "evidence" else None,  # the other gates did well
         )
 
 

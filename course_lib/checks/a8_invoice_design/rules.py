@@ -82,10 +82,16 @@ def _missed_checks(story: Story, post: str) -> Iterator[Fault]:
 
 def _unread_fields(story: Story, post: str) -> Iterator[Fault]:
     readers = [name for name in story.passed(PARSING) if name in story.before[post]]
+    objectors = story.did(VALIDATION, OBJECTIONS[VALIDATION])
     for job in (VALIDATION, DUPLICATES, THRESHOLD):
         users = story.did(job)
         unread = [r for r in readers if not any(r in story.before[user] for user in users)]
-        if users and unread and (job == VALIDATION or unread == readers):
+        afresh = [r for r in unread if story.before[r].intersection(objectors)]
+        if users and afresh and job != VALIDATION:
+            evidence = f'"{users[0]}" has not seen the fields that "{afresh[0]}" reads afresh.'
+            misconception = f"{job.capitalize()} relies on a reading that was found invalid."
+            yield story.fault(CHECKED, misconception, evidence, users[0], afresh[0])
+        elif users and unread and (job == VALIDATION or unread == readers):
             evidence = f'"{users[0]}" needs the fields that "{unread[0]}" reads from the document.'
             misconception = f"{job.capitalize()} does not wait for parsing."
             yield story.fault(CHECKED, misconception, evidence, users[0], unread[0])
@@ -125,7 +131,7 @@ def _doubts(story: Story) -> Iterator[Fault]:
         guess = "a success" if story.path.state == "completed" else "proof that nothing was posted"
         evidence = (
             f'"{doubts[0]}" timed out. The request may have been lost, or only the reply, and '
-            'no later node on this path ends as "found" or "absent".'
+            f'no later node on this path ends as "found" or "absent".{_where_to(story)}'
         )
         misconception = f"A timeout of the accounts system is taken for {guess}."
         yield story.fault(CAREFUL, misconception, evidence, *doubts)
@@ -154,13 +160,19 @@ def _ending(story: Story) -> Iterator[Fault]:
         misconception = "An invoice that was not posted ends as completed."
         yield story.fault(TRUTHFUL, misconception, "Whoever reads that will take it for posted.")
     if story.posted and state not in ("completed", "needs_human"):
-        evidence = f'Whoever reads "{state}" will enter the invoice a second time.'
-        if lost := [name for name in story.did(NOTICE) if name in story.mishaps]:
+        evidence = f'Whoever reads "{state}" will enter the invoice again.{_where_to(story)}'
+        if set(story.setbacks[-1:]).intersection(story.did(NOTICE)):
             misconception = "A lost notice makes a posted invoice look unposted."
-            evidence += f' Where should "{lost[0]}.{story.path.ran[lost[0]]}" lead?'
         else:
             misconception = "A posted invoice ends in a state that says it was not posted."
-        yield story.fault(TRUTHFUL, misconception, evidence, *lost)
+        yield story.fault(TRUTHFUL, misconception, evidence, *story.setbacks)
+
+
+def _where_to(story: Story) -> str:
+    if not story.setbacks:
+        return ""
+    name = story.setbacks[-1]
+    return f' Where should "{name}.{story.path.ran[name]}" lead?'
 
 
 def blocked_invoices(stories: Sequence[Story]) -> Iterator[Fault]:

@@ -64,6 +64,11 @@ class Story:
         return fates
 
     @property
+    def setbacks(self) -> list[str]:
+        """The nodes that had a mishap, other than the posting itself."""
+        return [name for name in self.mishaps if name not in self.staff[POSTING]]
+
+    @property
     def posted(self) -> bool:
         return "found" in self.postings.values()
 
@@ -82,10 +87,10 @@ class Story:
 
 
 def stories(design: Workflow) -> Iterator[Story]:
-    """Every outcome, every mishap with a route, and one mishap of the posting or of a notice.
+    """Every outcome, every mishap with a route, and those that could make an ending untrue.
 
-    `every_path` with mishaps would also let each extra step fail, which the brief does not ask
-    a design to provide for, and which triples the paths for each step that runs in parallel.
+    `every_path` with mishaps would also let each step before the posting fail, which does no
+    harm, and which triples the paths for each step that runs in parallel.
     """
     jobs = staff(design)
     hasty = _only_towards(design, jobs[POSTING])
@@ -99,11 +104,18 @@ def stories(design: Workflow) -> Iterator[Story]:
         for name, outcome in story.path.ran.items():
             if name not in given:
                 node = design[name]
-                may_fail = name in jobs[POSTING] or (name in jobs[NOTICE] and not story.mishaps)
+                may_fail = _may_fail(story, name)
                 mishaps = [way for way in node.mishaps if may_fail or (name, way) in design.routed]
                 ways = [way for way in (*node.outcomes, *mishaps) if way != outcome]
                 waiting += [so_far | {name: way} for way in ways]
                 so_far[name] = outcome
+
+
+def _may_fail(story: Story, name: str) -> bool:
+    """The posting may, and with it one other node: a notice, or one that follows the posting."""
+    posts = set(story.staff[POSTING])
+    exposed = name in story.staff[NOTICE] or not posts.isdisjoint(story.before[name])
+    return name in posts or (exposed and not story.setbacks)
 
 
 def _if_posting_is_quick(story: Story, hasty: Workflow, given: Mapping[str, str]) -> Story:

@@ -100,7 +100,7 @@ SOUND = [
         Step("sorry", after=["boss.rejected"], effect="notifier"),
         Step("screen", after=["read"], errors=["sanctioned"]),
         Step("archive", after=["book"], effect="archive"),
-        End("needs_human", after=["screen.sanctioned"]),
+        End("needs_human", after_any=["screen.sanctioned", "archive.failed", "archive.timed_out"]),
         read=after("thanks"),
         size=after("seen", "screen"),
         refused=after("sorry"),
@@ -109,7 +109,7 @@ SOUND = [
     plain(
         LOOKUP,
         End("failed", after=["ask.absent"]),
-        End("needs_human", after=["ask.unsure"]),
+        End("needs_human", after_any=["ask.unsure", "ask.failed"]),
         tell=after_any("book", "ask.found"),
     ),
     plain(  # a posting step for each branch
@@ -241,6 +241,47 @@ UNSOUND = [
         ),
         "proof that nothing was posted",
     ),
+    (
+        plain(
+            LOOKUP,
+            End("failed", after=["ask.absent"]),
+            End("needs_human", after=["ask.unsure"]),
+            tell=after_any("book", "ask.found"),
+        ),
+        'Where should "ask.failed" lead?',
+    ),
+    (
+        plain(
+            replace(LOOKUP, default="absent"),
+            End("failed", after=["ask.absent"]),
+            End("needs_human", after=["ask.failed"]),
+            tell=after_any("book", "ask.found"),
+        ),
+        "taken for a clear one",
+    ),
+    (
+        plain(
+            Step("alarm", after=["book.unknown"], effect="notifier"),
+            End("needs_human", after=["alarm"]),
+        ),
+        'Where should "alarm.failed" lead?',
+    ),
+    (
+        plain(Step("archive", after=["book"], effect="archive"), tell=after("archive")),
+        'Where should "archive.failed" lead?',
+    ),
+    (
+        plain(
+            Step("reread", after=["sane.invalid"], errors=["unreadable"]),
+            Step("recheck", after=["reread"], errors=["invalid"]),
+            Step("sound", after_any=["sane", "recheck"]),
+            size=after("read"),
+            seen=after("sound"),
+            book={"after": ["seen"]},
+            bad=after_any("read.unreadable", "reread.unreadable", "recheck.invalid"),
+        ),
+        "relies on a reading that was found invalid",
+    ),
     (plain(again={"state": "completed"}), "not posted ends as completed"),
     (plain(tell=after_any("book", "book.failed")), "not posted ends as completed"),
     (
@@ -283,6 +324,7 @@ def reviewer(
     is_amount=lambda text: re.fullmatch(r"\d+\.\d\d", text),
     adds_up=lambda net, tax, total: Decimal(net) + Decimal(tax) == Decimal(total),
     words=str.split,
+    names_vendor=lambda document, vendor: vendor in document,
     order=("rules", "evidence"),
 ):
     def review(reply, document):
@@ -296,7 +338,7 @@ def reviewer(
             return "schema"
         passes = {
             "rules": currency in {"EUR", "GBP", "USD"} and adds_up(*amounts) and float(amounts[2]),
-            "evidence": vendor in document
+            "evidence": names_vendor(document, vendor)
             and all(value in words(document) for value in [number, currency, *amounts]),
         }
         return next((gate for gate in order if not passes[gate]), "accept")
@@ -320,6 +362,13 @@ def counter(event="source id", invoice="vendor number", admitted=("new",)):
         return [len(started), len({tuple(d[f] for f in invoice.split()) for d in started})]
 
     return count
+
+
+def joining(glue, one, other):
+    """A counter to which two fields are one text."""
+    return lambda deliveries: counter()(
+        [d | dict.fromkeys([one, other], d[one] + glue + d[other]) for d in deliveries]
+    )
 
 
 def two_sets(deliveries):
@@ -383,6 +432,9 @@ WRONG = {
         (keyed(portal="channel source id file"), "holds the file"),
         (keyed(**IDENTITY), "different channels"),
         (keyed(lambda key: hash(tuple(key))), "changes with every restart"),
+        (lambda delivery: str(hash(keyed()(delivery))), "after a restart"),
+        (keyed(lambda key: repr(key).lower()), "tidies a text"),
+        (keyed(lambda key: tuple(str(part).strip() for part in key)), "tidies a text"),
         (keyed(lambda key: "<sep>".join(map(str, key))), "joined into one string"),
         (keyed(lambda key: digest("|".join(map(str, key)))), "joined into one string"),
     ],
@@ -400,6 +452,11 @@ WRONG = {
         (reviewer(is_amount=lambda text: re.fullmatch(r"\d+.\d\d", text)), "InvalidOperation"),
         (reviewer(adds_up=lambda n, x, t: float(n) + float(x) == float(t)), "floats round"),
         (reviewer(adds_up=lambda n, x, t: abs(float(n) + float(x) - float(t)) < 0.02), "add up"),
+        (reviewer(is_amount=lambda text: re.match(r"^\d+\.\d\d$", text)), "malformed amount"),
+        (reviewer(names_vendor=lambda d, v: v.lower() in d.lower()), "not in the document"),
+        (reviewer(names_vendor=lambda d, v: {*v.split()} <= {*d.split()}), "not in the document"),
+        (reviewer(words=lambda text: text.split() + re.split(r"\W", text)), "part of a longer one"),
+        (reviewer(words=lambda text: text.split(" ")), "✓ the business rules"),
         (reviewer(words=str), "part of a longer one"),
         (reviewer(order=["rules"]), "not in the document is believed"),
         (reviewer(order=["evidence", "rules"]), "not stopped by the first"),
@@ -414,6 +471,8 @@ WRONG = {
         (counter(invoice="number"), "only unique for its vendor"),
         (counter(invoice="source vendor number"), "whichever portal"),
         (counter(admitted=("new", "conflict")), "A conflict"),
+        (joining("::", "source", "id"), "joined into one string"),
+        (joining("", "vendor", "number"), "joined into one string"),
         (two_sets, "A conflict"),
     ],
     "endings": [
