@@ -33,6 +33,8 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(TOTAL, ["tax", "bank", "bank"], [4, 3, 2], {"tax": 2, "bank": 2}, 2)
     yield _case(TOTAL, ["tax", "tax", "bank"], [4, 3, 2], {"tax": 1, "bank": 1}, 2)
     yield _case(ONE, [], [], {"tax": 1}, 1)
+    both = _case(SEVERAL, ["tax", "bank"], [4, 3], {"tax": 1, "bank": 1}, 9)
+    yield both | {"calls": [("tax", "INV-1"), ("bank", "INV-1")]}
     chance = Random(seed)
     for size in (6, 9, 14):
         for criterion, count in [(ONE, 1), (SEVERAL, 3), (TOTAL, 3)]:
@@ -76,7 +78,10 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     try:
         if expect(replies, list[str]) != [" on ".join(call) for call in case["calls"]]:
             evidence = f"For {show(case['calls'])}, you returned {show(replies)}."
-            yield Fault("The replies are not in the order of the calls.", evidence, REPLIES)
+            misconception = "The replies are not in the order of the calls."
+            if sorted(replies) != sorted(map(" on ".join, case["calls"])):
+                misconception = "The result does not hold one reply for each call."
+            yield Fault(misconception, evidence, REPLIES)
     except Mistake as mistake:
         yield Fault(mistake.misconception, mistake.evidence, REPLIES)
 

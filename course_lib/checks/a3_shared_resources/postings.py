@@ -82,6 +82,8 @@ def cases(seed: int) -> Iterator[Case]:
     a, b = chance.sample(NAMES, 2)
     for accounts in ([a], [a, a], [a, b], [a, a, a], [a, b, a], [b, a, a]):
         yield _case(chance, accounts, [30], SAFE)
+    twins = _case(chance, [a, a], [30], SAFE)
+    yield twins | {"invoices": [invoice | {"dollars": 500} for invoice in twins["invoices"]]}
     yield _case(chance, [a] * 4, [30], CONVERTS)
     yield _case(chance, chance.sample(NAMES, 4) * 2, [0], ACCOUNTS)
     yield _case(chance, [b] * 7, [20, 21, 40], CONVERTS)

@@ -40,6 +40,8 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(FAILS, [7, 1, 2.5, 3, 3], 2, bad=3)
     yield _case(FAILS, [2, 0.5], 1, bad=2)
     yield _case(READS, [], 1)
+    yield _case(SAVES, [2], 1) | {"blank": "scan-1"}
+    yield _case(FAILS, [1.5, 3, 2], 2, bad=1) | {"missing": True}
     chance = Random(seed)
     for criterion in (READS, SAVES, FAILS):
         seconds: list[float] = [chance.randint(2, 8) for _ in range(chance.randint(6, 8))]
@@ -49,9 +51,17 @@ def cases(seed: int) -> Iterator[Case]:
         yield _case(criterion, seconds, chance.randint(3, 4), bad)
 
 
+def _text(case: Case, scan: str) -> str:
+    return "" if scan == case.get("blank") else f"text of {scan}"
+
+
+def _error(case: Case) -> type[Exception]:
+    return FileNotFoundError if case.get("missing") else ValueError
+
+
 def observe(answer: Any, case: Case) -> object:
     seen: dict[str, Any] = {"reads": [], "saves": [], "raised": None, "on_loop": []}
-    unreadable = ValueError(f"{case['bad']} is unreadable")
+    unreadable = _error(case)(f"{case['bad']} is unreadable")
 
     async def main() -> None:
         now, loop_thread = asyncio.get_running_loop().time, threading.current_thread()
@@ -66,7 +76,7 @@ def observe(answer: Any, case: Case) -> object:
             block(case["seconds"][scan])
             if state == "failed":
                 raise unreadable
-            return f"text of {scan}"
+            return _text(case, scan)
 
         async def save(scan: str, text: str) -> None:
             start = now()
@@ -144,18 +154,21 @@ def _ending(seen: Any, spans: list[Span], failed_at: float | None) -> Iterator[P
         if end > seen["ended"] + ROUNDING:
             evidence = f"It ends at {clock(seen['ended'])}, and {name} goes on until {clock(end)}."
             if failed_at is not None:
-                evidence += " `gather` leaves siblings running, and a thread cannot be cancelled."
+                evidence += (
+                    " Nothing stops a read: `gather` leaves siblings running, and though a "
+                    "`TaskGroup` tries, a thread cannot be cancelled."
+                )
             yield "The function ends while work is still under way.", evidence, [name]
     if failed_at is not None and seen["raised"] != "the same":
         did = f"raised a new {seen['raised']}" if seen["raised"] else "returned as if all were well"
-        evidence = f"`read` raised a ValueError, and your function {did}."
+        evidence = f"`read` raised an error, and your function {did}."
         yield "The caller does not get the error that `read` raised.", evidence, []
 
 
 def _saving(case: Case, seen: Any) -> Iterator[Problem]:
     good = {scan: end for scan, _, end, state in seen["reads"] if state == "done"}
     for scan, text, *_ in seen["saves"]:
-        if not isinstance(scan, str) or scan not in good or text != f"text of {scan}":
+        if not isinstance(scan, str) or scan not in good or text != _text(case, scan):
             evidence = f"You called `save({show(scan)}, {show(text)})`."
             yield "What is saved is not a scan with the text that was read from it.", evidence, []
     for scan, end in good.items():
@@ -169,8 +182,12 @@ def _saving(case: Case, seen: Any) -> Iterator[Problem]:
 
 
 def describe(case: Case) -> str:
-    bad = f", of which {case['bad']} is unreadable" if case["bad"] else ""
-    return f"licences={case['licences']} and scans that take {show(case['seconds'])} seconds{bad}"
+    text = f"licences={case['licences']} and scans that take {show(case['seconds'])} seconds"
+    if case["bad"]:
+        text += f", of which {case['bad']} raises a {_error(case).__name__}"
+    if "blank" in case:
+        text += f', of which {case["blank"]} is a blank page with the text ""'
+    return text
 
 
 EXERCISE = Exercise(

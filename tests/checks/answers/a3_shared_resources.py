@@ -135,6 +135,15 @@ def totalling(add):
     return post_batch
 
 
+async def amounts_in_a_set(invoices, books):
+    async def post(account):
+        mine = [invoice for invoice in invoices if invoice["account"] == account]
+        amounts = set(await asyncio.gather(*map(books.in_euros, mine)))
+        await books.write(account, await books.read(account) + sum(amounts))
+
+    await asyncio.gather(*map(post, dict.fromkeys(invoice["account"] for invoice in invoices)))
+
+
 async def unawaited(invoices, books):
     asyncio.create_task(in_three_stages(invoices, books))
 
@@ -219,6 +228,12 @@ async def replies_as_they_come(calls, limits, total, send):
     return replies
 
 
+async def replies_by_invoice(calls, limits, total, send):
+    invoices = [invoice for _, invoice in calls]
+    replies = await caller("api", "total")(calls, limits, total, send)
+    return list(dict(zip(invoices, replies, strict=True)).values())
+
+
 async def in_batches(calls, limits, total, send):
     size, replies = min(total, *limits.values()), []
     for start in range(0, len(calls), size):
@@ -242,7 +257,7 @@ async def worker_pool(scans, read, save, licences):
             scan = todo.pop()
             try:
                 text = await asyncio.get_running_loop().run_in_executor(pool, read, scan)
-            except ValueError:
+            except Exception:
                 todo.clear()
                 raise
             saves.append(asyncio.create_task(save(scan, text)))
@@ -261,18 +276,26 @@ async def in_a_small_default_pool(scans, read, save, licences):
     def read_unless_failed(scan):
         try:
             return None if failed else read(scan)
-        except ValueError:
+        except Exception:
             failed.append(scan)
             raise
 
     async def one(scan):
-        if text := await asyncio.to_thread(read_unless_failed, scan):
+        if (text := await asyncio.to_thread(read_unless_failed, scan)) is not None:
             await save(scan, text)
 
     await patiently(*map(one, scans))
 
 
-def importer(*, run=asyncio.to_thread, hold=False, finish=asyncio.gather, stops=True, spare=0):
+def importer(
+    *,
+    run=asyncio.to_thread,
+    hold=False,
+    finish=asyncio.gather,
+    stops=True,
+    spare=0,
+    catches=Exception,
+):
     async def import_scans(scans, read, save, licences):
         licence, failed = asyncio.Semaphore(licences + spare), []
 
@@ -282,7 +305,7 @@ def importer(*, run=asyncio.to_thread, hold=False, finish=asyncio.gather, stops=
                     return
                 try:
                     text = await run(read, scan)
-                except ValueError:
+                except catches:
                     failed.append(scan)
                     raise
                 if hold:
@@ -293,6 +316,14 @@ def importer(*, run=asyncio.to_thread, hold=False, finish=asyncio.gather, stops=
         await finish(*map(one, scans))
 
     return import_scans
+
+
+async def skipping_blanks(scans, read, save, licences):
+    async def save_if_any(scan, text):
+        if text:
+            await save(scan, text)
+
+    await worker_pool(scans, read, save_if_any, licences)
 
 
 async def on_the_loop(read, scan):
@@ -463,6 +494,7 @@ WRONG = {
         (shared_running_balance, "A posting is lost"),
         (totalling(lambda balance, total: balance + total), "reads `total` before it waits"),
         (totalling(lambda balance, total: total), "A balance is wrong"),
+        (amounts_in_a_set, "450 + 450"),
         (unawaited, "Nothing has been posted"),
         (never_releases, "deadlocks"),
         (poster(lambda locks, account: asyncio.Lock()), "4 of 6 interleavings go wrong"),
@@ -471,6 +503,7 @@ WRONG = {
         (caller("api", None), "than the total allows"),
         (with_workers, "An API has more calls at once"),
         (replies_as_they_come, "not in the order"),
+        (replies_by_invoice, "one reply for each call"),
         (in_batches, "waits although there is room"),
         (caller("total", "api"), "holding a place that it cannot use yet"),
     ],
@@ -481,6 +514,8 @@ WRONG = {
         (importer(finish=patiently, stops=False), "new read starts after one has failed"),
         (importer(finish=partial(asyncio.gather, return_exceptions=True)), "as if all were well"),
         (importer(finish=in_a_group), "a thread cannot be cancelled"),
+        (importer(finish=patiently, catches=ValueError), "raises a FileNotFoundError"),
+        (skipping_blanks, "is a blank page"),
         (through_run_dag, "A text waits to be saved"),
         (importer(), "ends while work is still under way"),
     ],
