@@ -40,8 +40,15 @@ def random_graph(chance: Random, size: int, names: str, *, most_deps: int = 3) -
 
 
 def arrows(tasks: Graph) -> str:
-    """The graph in a line of text, as in "fetch -> parse, fetch -> scan, remind"."""
-    needed = {dep for task in tasks.values() for dep in task["deps"]}
-    edges = [f"{dep} -> {name}" for name, task in tasks.items() for dep in task["deps"]]
-    alone = [name for name, task in tasks.items() if not task["deps"] and name not in needed]
-    return ", ".join(edges + alone) or "no tasks"
+    """The graph in a line of text, as in "fetch -> parse -> post, fetch -> scan, remind"."""
+    edges = [(dep, name) for name, task in tasks.items() for dep in task["deps"]]
+    alone = [name for name in tasks if not any(name in edge for edge in edges)]
+    written = []
+    while edges:
+        heads = {name for _, name in edges}
+        chain = [next((dep for dep, _ in edges if dep not in heads), edges[0][0])]
+        while onward := next((edge for edge in edges if edge[0] == chain[-1]), None):
+            edges.remove(onward)
+            chain.append(onward[1])
+        written.append(" -> ".join(chain))
+    return ", ".join(written + alone) or "no tasks"

@@ -6,8 +6,7 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.graph_forms import chains
-from course_lib.checks.graphs import INVOICE_TASKS, Graph, graph, random_graph
+from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_graph
@@ -43,7 +42,7 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def describe(case: Case) -> str:
-    return f"{chains(case['tasks'])} and {show(case['failed'])} failed"
+    return f"{arrows(case['tasks'])} and {show(case['failed'])} failed"
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, show
 from course_lib.checks.a1_graphs.sorters import fewest_first, outwards, squeeze_in
-from course_lib.checks.graph_forms import chains
+from course_lib.checks.graphs import arrows
 from course_lib.checks.student_graphs import entry, sound_graph
 from course_lib.plots import plot_graph
 
@@ -28,7 +28,7 @@ def judge(case: Case, answer: Any) -> Iterator[Fault]:
     if all(place[dep] < place[name] for name in tasks for dep in tasks[name]["deps"]):
         yield Fault(
             f"`{sorter}` sorts this graph correctly.",
-            f"With {chains(tasks)}, declared in the order {', '.join(tasks)}, it returns "
+            f"With {arrows(tasks)}, declared in the order {', '.join(tasks)}, it returns "
             f"{show(order)}. Every task comes after all that it needs.\n{NUDGES[sorter]}",
             picture=partial(plot_graph, tasks, notes={n: f"runs as no. {place[n]}" for n in tasks}),
         )

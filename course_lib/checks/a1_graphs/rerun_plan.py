@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.graph_forms import chains, network
-from course_lib.checks.graphs import INVOICE_TASKS, Graph, graph, random_graph
+from course_lib.checks.graph_forms import network
+from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
 from course_lib.plots import Picture, plot_graph
@@ -48,7 +48,7 @@ def cases(seed: int) -> Iterator[Case]:
 
 def describe(case: Case) -> str:
     changed, wanted = show(case["changed"]), show(case["wanted"])
-    return f"{chains(case['tasks'])}, changed {changed} and wanted {wanted}"
+    return f"{arrows(case['tasks'])}, changed {changed} and wanted {wanted}"
 
 
 def draw(case: Case, *marked: str) -> Picture:

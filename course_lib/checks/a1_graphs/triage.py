@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.graph_forms import chains, network
-from course_lib.checks.graphs import INVOICE_TASKS, Graph, graph, random_graph
+from course_lib.checks.graph_forms import network
+from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_graph
@@ -52,7 +52,7 @@ def cases(seed: int) -> Iterator[Case]:
 def describe(case: Case) -> str:
     tasks = case["tasks"]
     absent = sorted({dep for task in tasks.values() for dep in task["deps"]} - set(tasks))
-    return chains(tasks) + "".join(f", where {show(name)} is not a task" for name in absent)
+    return arrows(tasks) + "".join(f", where {show(name)} is not a task" for name in absent)
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:

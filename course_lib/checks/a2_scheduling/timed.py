@@ -7,8 +7,7 @@ from typing import Any
 
 from course_lib.cases.stand_ins import sleepers
 from course_lib.checks import Case, Mistake, expect, show
-from course_lib.checks.graph_forms import chains
-from course_lib.checks.graphs import INVOICE_TASKS, Graph, graph, random_graph
+from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
 from course_lib.checks.student_graphs import sound_graph
 from course_lib.graph import Seconds, TaskName
 from course_lib.plots import Picture, plot_graph
@@ -20,9 +19,9 @@ LONGEST = 600
 ROUNDING = 1e-6  # times that differ by less than this are the same
 
 
-def timed(*arrows: str, **durations: Seconds) -> Case:
+def timed(*chains: str, **durations: Seconds) -> Case:
     """`timed("a -> b", a=5, b=9, c=2)`: the tasks are declared in the order of their durations."""
-    tasks = graph(*durations, *arrows)
+    tasks = graph(*durations, *chains)
     return {"tasks": tasks, "durations": durations}
 
 
@@ -32,7 +31,7 @@ def random_timed(chance: Random, size: int) -> Case:
 
 
 def describe_timed(case: Case) -> str:
-    return f"{chains(case['tasks'])} and durations {show(case['durations'])}"
+    return f"{arrows(case['tasks'])} and durations {show(case['durations'])}"
 
 
 def draw(case: Case) -> Picture:

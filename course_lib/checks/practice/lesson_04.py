@@ -9,8 +9,7 @@ from typing import Any
 
 from course_lib.cases.stand_ins import sleepers
 from course_lib.checks import Case, Checks, Exercise, Fault, awaitable, expect, quiz, show
-from course_lib.checks.graph_forms import chains
-from course_lib.checks.graphs import PORTFOLIO_TASKS, Graph, graph, random_graph
+from course_lib.checks.graphs import PORTFOLIO_TASKS, Graph, arrows, graph, random_graph
 from course_lib.graph import Seconds, TaskName, Tasks, critical_path, resolve_levels
 from course_lib.plots import plot_timelines
 from course_lib.runner import run_dag, run_levels, run_sequential
@@ -49,7 +48,7 @@ def _level_cases(seed: int) -> Iterator[Case]:
 
 
 def _describe_level(case: Case) -> str:
-    return f"{chains(case['tasks'])} and the level {show(list(case['level']))}"
+    return f"{arrows(case['tasks'])} and the level {show(list(case['level']))}"
 
 
 def _observe_level(answer: Any, case: Case) -> object:
@@ -129,7 +128,7 @@ def _cost_cases(seed: int) -> Iterator[Case]:
 
 
 def _describe_cost(case: Case) -> str:
-    return f"{chains(case['tasks'])} and durations {show(case['durations'])}"
+    return f"{arrows(case['tasks'])} and durations {show(case['durations'])}"
 
 
 def _judge_cost(case: Case, observation: Any) -> Iterator[Fault]:

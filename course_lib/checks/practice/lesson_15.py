@@ -6,8 +6,7 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Checks, Exercise, Fault, expect, quiz, show
-from course_lib.checks.graph_forms import chains
-from course_lib.checks.graphs import PORTFOLIO_TASKS, graph, random_graph
+from course_lib.checks.graphs import PORTFOLIO_TASKS, arrows, graph, random_graph
 from course_lib.graph import Tasks, topo_sort
 from course_lib.plots import plot_graph
 
@@ -87,9 +86,9 @@ def route(tasks: "Tasks", closed: list[tuple[str, str]]) -> set[str]:
 
 
 def _route_cases(seed: int) -> Iterator[Case]:
-    def case(criterion: str, closed: str, *arrows: str) -> Case:
+    def case(criterion: str, closed: str, *chains: str) -> Case:
         pairs = [tuple(closed.split(" -> "))]
-        return {"tasks": graph(*arrows), "closed": pairs, "criteria": [criterion]}
+        return {"tasks": graph(*chains), "closed": pairs, "criteria": [criterion]}
 
     yield case(BRANCH, "check -> refuse", "check -> ship", "check -> refuse")
     yield case(BRANCH, "check -> refuse", "check -> ship", "check -> refuse -> refund -> log")
@@ -99,12 +98,12 @@ def _route_cases(seed: int) -> Iterator[Case]:
     chance = Random(seed)
     for size in range(5, 12):
         tasks = random_graph(chance, size, PORTFOLIO_TASKS, most_deps=2)
-        arrows = [(dep, name) for name in tasks for dep in tasks[name]["deps"]]
-        yield {"tasks": tasks, "closed": chance.sample(arrows, len(arrows) // 3)}
+        edges = [(dep, name) for name in tasks for dep in tasks[name]["deps"]]
+        yield {"tasks": tasks, "closed": chance.sample(edges, len(edges) // 3)}
 
 
 def _describe_route(case: Case) -> str:
-    return f"{chains(case['tasks'])} and closed={show(case['closed'])}"
+    return f"{arrows(case['tasks'])} and closed={show(case['closed'])}"
 
 
 def _judge_route(case: Case, observation: Any) -> Iterator[Fault]:
