@@ -29,7 +29,7 @@ from course_lib.runner import Run, Span, Trace, clock
 Spans = Run | Trace | Iterable[Sequence[Any]]
 WIDTH = 720
 MOST_BARS = 2000
-BARS = {"failed": FAILED, "cancelled": CANCELLED, "waiting": IDLE}
+BARS = {"failed": FAILED, "cancelled": CANCELLED, "cut off": CANCELLED, "waiting": IDLE}
 AT_WORK = replace(RUNNING, line=PAPER, weight=0.8)  # the pale edge parts bars that touch
 
 

@@ -4,6 +4,7 @@ from course_lib.sim.calendar import Calendar
 from course_lib.sim.interleavings import Interleaving, TooManyInterleavings, explore, play, turn
 from course_lib.sim.loop import block
 from course_lib.sim.simulation import Deadlock, simulate
+from course_lib.sim.trials import Trial, trial
 from course_lib.sim.watchdog import Stuck
 
 __all__ = [
@@ -12,9 +13,11 @@ __all__ = [
     "Interleaving",
     "Stuck",
     "TooManyInterleavings",
+    "Trial",
     "block",
     "explore",
     "play",
     "simulate",
+    "trial",
     "turn",
 ]
