@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from inspect import getclosurevars, isfunction
 from random import Random
 from string import punctuation
+from types import CodeType
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -45,7 +46,7 @@ CHANGES = {
     "instalment": Change(PARTIAL, "The next instalment falls due."),
     "intent": Change(PARTIAL, "The money came back, and the company means to pay anew."),
 }
-GLUES = ["", "::", " ", *punctuation, "\n", "\t", "\0", "\x1f", "||", "--", "__", ", ", " | "]
+GLUES = ["", "::", " ", *punctuation, *map(chr, range(32)), "||", "--", "__", ", ", " | "]
 
 
 def _request(chance: Random) -> Request:
@@ -94,17 +95,29 @@ def cases(seed: int) -> Iterator[Case]:
     long = first | {"vendor": "Müller & Söhne " * 3, "number": f"{'2026/Q1/' * 5}{number}"}
     for field in "vendor", "number":
         yield _case(long, _changed(long, field), APART, Change(CUT, "These are two invoices."))
-    shifts: list[tuple[Request, Request]] = [
-        ({"vendor": f"1{glue}1", "number": "1"}, {"vendor": "1", "number": f"1{glue}1"})
-        for glue in GLUES
-    ]
-    shifts.append(({"instalment": 11, "intent": 1}, {"instalment": 1, "intent": 11}))
-    for one, other in shifts:
-        yield _case(first | one, first | other, APART, Change(JOINED, "These are two actions."))
+    one, other = first | {"instalment": 11}, first | {"intent": 11}
+    yield _case(one, other, APART, Change(JOINED, "These are two actions."))
+    yield {"requests": [first], "criteria": [APART]}
+
+
+def _shifted(request: Request, glue: str) -> list[Request]:
+    """Two requests whose texts read alike when joined by `glue`, in either order."""
+    long = f"1{glue}1"
+    return [request | {"vendor": long, "number": "1"}, request | {"vendor": "1", "number": long}]
+
+
+def _texts_in(code: object) -> list[str]:
+    """The string constants of some code. Any of them may be what it joins its parts with."""
+    if isinstance(code, CodeType):
+        return [text for constant in code.co_consts for text in _texts_in(constant)]
+    return [code] if isinstance(code, str) else []
 
 
 def observe(answer: Any, case: Case) -> list[object]:
     """A key for each request, and one for the last as a restarted process would make it."""
+    if "change" not in case:
+        glues = [*GLUES, *_texts_in(getattr(answer, "__code__", None))]
+        return [(glue, *map(answer, _shifted(case["requests"][0], glue))) for glue in glues]
     with ExitStack() as process:
         for table in _tables(answer):
             process.enter_context(patch.dict(table))  # what is added to it dies with the process
@@ -124,6 +137,9 @@ def _tables(answer: object) -> list[dict[Any, Any]]:
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:
+    if "change" not in case:
+        yield from _collisions(case["requests"][0], observation)
+        return
     one, other, stranger, again = (expect(key, str) for key in observation)
     first, second, third = case["requests"]
     misconception, story = case["change"]
@@ -136,21 +152,32 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     elif one == stranger:
         yield Fault(PARTIAL, f"{show(first)}\nand\n{show(third)}\nboth get {show(one)}.")
     elif (one == other) != (misconception in (UNSTABLE, PASSING, SPELLING)):
-        fields = [field for field in first if first[field] != second[field]]
-        sides = [show({field: request[field] for field in fields}) for request in (first, second)]
-        harm = "would drop the second" if one == other else "would act twice"
-        evidence = (
-            f"{story} The requests differ only in this:\n{sides[0]} gets {show(one)}\n"
-            f"{sides[1]} gets {show(other)}\nThe bank {harm}."
-        )
+        evidence = f"{story} {_contrast([first, second], one, other)}"
         yield Fault(misconception, evidence, case["criteria"][0])
     for request, key in [(first, one), (second, other)]:
-        if not re.fullmatch("[A-Za-z0-9-]{1,32}", key):
+        if not re.fullmatch("[A-Za-z0-9-]{16,32}", key):
             evidence = (
-                f"{show(request)}\ngets {show(key)}, of {len(key)} characters. The bank takes 1 to "
+                f"{show(request)}\ngets {show(key)}, of {len(key)} characters. The bank takes 16 to "
                 "32, and only A to Z, a to z, digits and hyphens."
             )
             yield Fault("The bank would refuse the key.", evidence, FORM)
+
+
+def _collisions(request: Request, observation: Any) -> Iterator[Fault]:
+    for glue, one, other in expect(observation, list[tuple[str, Any, Any]]):
+        if one == other:
+            contrast = _contrast(_shifted(request, glue), one, other)
+            yield Fault(JOINED, f"These are two actions. {contrast}")
+
+
+def _contrast(pair: list[Request], one: object, other: object) -> str:
+    fields = [field for field in pair[0] if pair[0][field] != pair[1][field]]
+    first, second = (show({field: request[field] for field in fields}) for request in pair)
+    harm = "would drop the second" if one == other else "would act twice"
+    return (
+        f"The requests differ only in this:\n{first} gets {show(one)}\n"
+        f"{second} gets {show(other)}\nThe bank {harm}."
+    )
 
 
 payment_key = Exercise(

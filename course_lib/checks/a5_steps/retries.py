@@ -73,13 +73,14 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(BUSY, ("busy", 1, 90), UP, deadline=60)
     chance = Random(seed)
     for _ in range(2):
-        terms = {"timeout": chance.randint(5, 15), "pause": chance.randint(1, 6)}
+        terms: dict[str, float] = {"timeout": chance.randint(5, 15), "pause": chance.randint(1, 6)}
+        ample = terms | {"deadline": 600.5}  # the half second keeps a reply from tying with it
         failures = [("down", chance.randint(1, 4)) for _ in range(chance.randint(2, 5))]
-        yield _case(BACKOFF, *failures, UP, **terms, longest=chance.randint(8, 30))
-        yield _case(TIMEOUT, *failures[1:], HANG, UP, **terms)
+        yield _case(BACKOFF, *failures, UP, **ample, longest=chance.randint(8, 30))
+        yield _case(TIMEOUT, *failures[1:], HANG, UP, **ample)
         yield _case(DEADLINE, *failures, HANG, **terms, deadline=chance.randint(20, 90) + 0.5)
-        yield _case(ERRORS, *failures, WRONG, UP, **terms)
-        yield _case(BUSY, *failures[1:], ("busy", 2, chance.randint(1, 50)), DOWN, UP, **terms)
+        yield _case(ERRORS, *failures, WRONG, UP, **ample)
+        yield _case(BUSY, *failures[1:], ("busy", 2, chance.randint(1, 50)), DOWN, UP, **ample)
 
 
 async def _watch(answer: Any, case: Case) -> dict[str, Any]:
@@ -110,10 +111,11 @@ async def _watch(answer: Any, case: Case) -> dict[str, Any]:
     error = task.exception() if task.done() else None
     if error and not isinstance(error, Busy | OSError) and "the service" not in str(error):
         raise error
+    raised = TimeoutError if isinstance(error, TimeoutError) else type(error)
     return {
         "calls": calls[:MOST_CALLS],
         "at": loop.time() - began,
-        "ending": type(error).__name__ if error else "returns" if task.done() else "goes on",
+        "ending": raised.__name__ if error else "returns" if task.done() else "goes on",
         "result": task.result() if task.done() and not error else None,
     }
 
@@ -212,7 +214,7 @@ def _of_the_ending(calls: list[Call], terms: dict[str, float], seen: Any) -> Ite
 
 
 def _draw(calls: list[Call], terms: dict[str, float], until: float) -> Picture:
-    looks = dict.fromkeys(SUCCESSES, "done") | {"cut off": "cancelled"}
+    looks = dict.fromkeys(SUCCESSES, "done") | {"cut off": "cut off"}
     spans = [
         (f"attempt {number}", call.start, call.end, looks.get(call.how, "failed"))
         for number, call in enumerate(calls[:12], 1)

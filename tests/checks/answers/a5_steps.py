@@ -7,6 +7,7 @@ import json
 import re
 import time
 import uuid
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from itertools import count
@@ -15,6 +16,8 @@ import networkx as nx
 
 from course_lib import topo_sort
 from course_lib.checks.a5_steps.retries import Busy
+from course_lib.checks.a5_steps.splitting import Refused
+from course_lib.workflow import End, Step, StepError, Workflow
 
 ACTION = ("step", "vendor", "number", "instalment", "intent")
 
@@ -36,11 +39,63 @@ GIVEN_OUT = {}
 
 
 def numbered(request):
-    return GIVEN_OUT.setdefault(key(request), str(len(GIVEN_OUT)))
+    return GIVEN_OUT.setdefault(key(request), f"{len(GIVEN_OUT):016}")
+
+
+def labelled(r):
+    number = r["number"].strip().upper()
+    return digest(f"{r['step']} v={r['vendor']} n={number} i={r['instalment']}/{r['intent']}")
 
 
 def base32(text):
     return "pay-" + base64.b32encode(hashlib.sha1(text.encode()).digest()).decode()[:28]
+
+
+def invoice(cents, currency="EUR", number="N-1", replaces=None):
+    return {"number": number, "cents": cents, "currency": currency, "replaces": replaces}
+
+
+STUCK = {
+    "runs_dry": invoice(100_000, "USD"),
+    "waits": invoice(80_000, "GBP", replaces="A-3"),
+    "spins": invoice(1, number="A-2", replaces="A-3"),
+}
+
+
+def credit(accounts, mail, slip=None, **changes):
+    def key_of(context):
+        keys = {"no key": None, "instance key": context.instance_id}
+        return keys.get(slip, context.key)
+
+    async def answered(call):
+        try:
+            return await call
+        except Refused:
+            raise Refused() if slip == "retries refusals" else StepError("no") from None
+
+    async def enter(context):
+        entry = await answered(accounts.book(**context.input, key=key_of(context)))
+        if slip == "both":
+            await mail.send(context.input["vendor"], entry, key=context.key)
+        return {"entry": entry}
+
+    async def write(context):
+        entry = "E-1" if slip in ("made up", "beside") else context.results["enter"]["entry"]
+        with suppress(ConnectionError if slip == "swallows" else ()):
+            await answered(mail.send(context.input["vendor"], entry, key=key_of(context)))
+
+    terms = {"key": ["input.number", "input.vendor"], "attempts": 5, "timeout": 21} | changes
+    letter = "notifier" if slip == "misdeclared" else "mail"
+    after = [] if slip == "beside" else ["enter"]
+    nodes = [
+        Step("enter", effect="accounts", errors=["no"], **terms),
+        Step("write", after=after, effect=letter, errors=["no"], **terms),
+        End("completed", after=["enter", "write"]),
+        End("rejected", after=["enter.no"]),
+        End("tray", state="rejected" if slip == "rejects" else "needs_human", after=["write.no"]),
+    ]
+    workflow = Workflow("credit", nodes)
+    return workflow if slip == "unbound" else workflow.bind(enter, write)
 
 
 async def read(fetch, most_pages, slip=None):
@@ -162,6 +217,25 @@ async def retry_under_one_timeout(call, *, timeout, pause, longest, deadline):
     return None
 
 
+async def retry_with_tasks(call, timeout, pause, longest, deadline):
+    class OutOfTime(TimeoutError):
+        pass
+
+    left = deadline
+    now = asyncio.get_running_loop().time
+    while True:
+        start, attempt = now(), asyncio.create_task(call())
+        await asyncio.wait([attempt], timeout=min(timeout, left))
+        error = TimeoutError() if attempt.cancel() else attempt.exception()
+        if not isinstance(error, Busy | ConnectionError | TimeoutError):
+            return attempt.result()
+        wait = max(pause, getattr(error, "retry_after", 0))
+        left, pause = left - (now() - start) - wait, min(pause * 2, longest)
+        if left <= 0:
+            raise OutOfTime
+        await asyncio.sleep(wait)
+
+
 def slips(answer, messages):
     return [(partial(answer, slip=slip), words) for slip, words in messages.items()]
 
@@ -172,10 +246,16 @@ RIGHT = {
         partial(key, write=json.dumps, shorten=base32),
         partial(key, write=lambda parts: "".join(f"{len(str(p))}:{p}" for p in parts)),
     ],
+    "stuck": [STUCK],
+    "credit_workflow": [
+        credit,
+        partial(credit, timeout=20),
+        partial(credit, timeout=300, backoff=60, deadline=1500),
+    ],
     "read_statement": [read],
     "redact": [hide],
     "undo_plan": [plan, lambda steps, outcomes: iter(plan(steps, outcomes))],
-    "keep_trying": [retry, retry_under_one_timeout],
+    "keep_trying": [retry, retry_under_one_timeout, retry_with_tasks],
 }
 
 WRONG = {
@@ -191,8 +271,39 @@ WRONG = {
         (partial(key, shorten=str), "would refuse"),
         (partial(key, shorten=lambda text: hashlib.sha256(text.encode()).hexdigest()), "of 64"),
         (partial(key, shorten=lambda text: str(abs(hash(text)))), "after a restart"),
+        (labelled, "joined into one string"),
+        (partial(key, shorten=lambda text: digest(text)[:6]), "of 6 characters"),
         (numbered, "after a restart"),
         (lambda request: uuid.uuid4().hex, "after a restart"),
+    ],
+    "stuck": [
+        (STUCK | {"waits": invoice(100_000)}, 'ends as "timed_out"'),
+        (STUCK | {"spins": invoice(1, number="A-1", replaces="A-1")}, 'ends as "rejected"'),
+        (STUCK | {"runs_dry": STUCK["waits"]}, "in another way"),
+        (STUCK | {"waits": {"cents": 80_000}}, "four fields"),
+        (STUCK | {"waits": invoice("80000", "GBP")}, "whole number"),
+    ],
+    "credit_workflow": [
+        *slips(
+            credit,
+            {
+                "no key": "twice",
+                "instance key": "booked twice",
+                "retries refusals": "A refusal is retried",
+                "both": "two effects",
+                "made up": "the entry that the booking returned",
+                "beside": "the entry that the booking returned",
+                "swallows": "A letter is not sent",
+                "misdeclared": "does not declare",
+                "rejects": "The ending hides",
+                "unbound": "has no handler",
+            },
+        ),
+        (partial(credit, key=["input.number"]), "Two credit notes get one key"),
+        (partial(credit, key=["input.vendor", "input.number", "input.cents"]), "booked twice"),
+        (partial(credit, attempts=2), "would have recovered"),
+        (partial(credit, timeout=10), "was slow"),
+        (partial(credit, timeout=None), "has not ended"),
     ],
     "read_statement": [
         (read_for_ever, "has no bound"),
