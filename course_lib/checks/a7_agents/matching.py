@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.a8_invoice_design.samples import kind_of, numbers
+from course_lib.checks.samples import kind_of, numbers
 
 VERDICTS = ["unread", "unrelated", "omitted", "mismatch", "complete"]
 READ, RELATED = "each cited document was read", "the documents belong together"

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.a8_invoice_design.samples import VENDORS, kind_of, numbers, token
+from course_lib.checks.samples import VENDORS, kind_of, numbers, token
 
 FIELDS = ["input_ref", "prompt_version", "model_config", "result_fingerprint", "evaluation_version"]
 INPUT, PROMPT, CONFIG, RESULT, EVALUATION = FIELDS

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from course_lib.cases.payables import LETTERS, SORT_LETTER, recorded
 from course_lib.checks import Case, Exercise, Fault, expect, show
-from course_lib.checks.a8_invoice_design.samples import kind_of, numbers
+from course_lib.checks.samples import kind_of, numbers
 
 LABELS = ["invoice", "reminder", "credit", "dispute", "bank_change"]
 WORDS, ALLOWED, DOUBT = (

@@ -7,7 +7,7 @@ from typing import Any
 
 from course_lib.cases.payables import PAYMENTS, SPLIT_PAYMENT, recorded
 from course_lib.checks import Case, Exercise, Fault, expect, show
-from course_lib.checks.a8_invoice_design.samples import kind_of, numbers
+from course_lib.checks.samples import kind_of, numbers
 
 SHAPE, TYPES = "schema: the object and its parts", "schema: no value is converted"
 BOOKS, SUM = "rules: each part fits an open invoice", "rules: the parts add up to the payment"

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from course_lib.checks import Case, Exercise, Fault, expect, show
-from course_lib.checks.a8_invoice_design.samples import VENDORS, kind_of, numbers, token
+from course_lib.checks.samples import VENDORS, kind_of, numbers, token
 
 INSTANCES, POSTINGS = "counts the instances", "counts the postings"
 CONFLICTS = "a conflict starts nothing and changes nothing"

@@ -8,8 +8,8 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, show
-from course_lib.checks.a8_invoice_design.samples import kind_of, numbers, token
 from course_lib.checks.plain import Other
+from course_lib.checks.samples import kind_of, numbers, token
 
 Delivery = dict[str, Any]
 

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.a8_invoice_design.samples import VENDORS, kind_of, numbers
+from course_lib.checks.samples import VENDORS, kind_of, numbers
 
 VERDICTS = ["schema", "rules", "evidence", "accept"]
 SHAPE, AMOUNTS = "schema: the object and its fields", "schema: the form of an amount"

@@ -112,6 +112,10 @@ SOUND = [
         End("needs_human", after_any=["ask.unsure", "ask.failed"]),
         tell=after_any("book", "ask.found"),
     ),
+    plain(  # if the alarm fails, the posting is still in doubt, and the engine calls a human
+        Step("alarm", after=["book.unknown"], effect="notifier"),
+        End("needs_human", after=["alarm"]),
+    ),
     plain(  # a posting step for each branch
         Step("book_large", after=["boss"], effect="Accounts", deadline=60),
         book=after("size.small"),
@@ -243,28 +247,12 @@ UNSOUND = [
     ),
     (
         plain(
-            LOOKUP,
-            End("failed", after=["ask.absent"]),
-            End("needs_human", after=["ask.unsure"]),
-            tell=after_any("book", "ask.found"),
-        ),
-        'Where should "ask.failed" lead?',
-    ),
-    (
-        plain(
             replace(LOOKUP, default="absent"),
             End("failed", after=["ask.absent"]),
             End("needs_human", after=["ask.failed"]),
             tell=after_any("book", "ask.found"),
         ),
         "taken for a clear one",
-    ),
-    (
-        plain(
-            Step("alarm", after=["book.unknown"], effect="notifier"),
-            End("needs_human", after=["alarm"]),
-        ),
-        'Where should "alarm.failed" lead?',
     ),
     (
         plain(Step("archive", after=["book"], effect="archive"), tell=after("archive")),
