@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -93,8 +93,10 @@ class Store(DedupLedger):
             for place, entry in enumerate(entries, position):
                 insert = "INSERT INTO journal VALUES (?, ?, ?)"
                 self.db.run(insert, instance.id, place, json.dumps(entry))
-            update = "UPDATE instances SET state = ?, wake_at = ?, owner = ? WHERE id = ?"
-            self.db.run(update, instance.state, instance.wake_at, instance.owner, instance.id)
+            update = """UPDATE instances SET (state, wake_at, owner) = (?, ?, ?) WHERE id = ?
+                        AND (state, wake_at, owner) IS NOT (?, ?, ?)"""  # spare the disk two pages
+            standing = instance.state, instance.wake_at, instance.owner
+            self.db.run(update, *standing, instance.id, *standing)
         self._ring(instance.id)
         if not instance.owner:
             self._ring(None)
@@ -112,20 +114,33 @@ class Store(DedupLedger):
         seconds = None if until is None else max(0, until - self.clock())
         if self.db.file and self.clock is time.time:  # another process cannot ring, so look again
             seconds = POLL if seconds is None else min(seconds, POLL)
-        bell = asyncio.get_running_loop().create_future()
-        self._bells[bell] = instance_id
+        loop = asyncio.get_running_loop()
+        bell = loop.create_future()
+
+        def ring(*_: object) -> None:
+            if not bell.done():
+                bell.set_result(None)
+
+        self._bells[ring] = instance_id, loop
+        timer = None if seconds is None else loop.call_later(seconds, ring)
+        for task in also:
+            task.add_done_callback(ring)
         try:
-            await asyncio.wait([bell, *also], timeout=seconds, return_when="FIRST_COMPLETED")
+            await bell
         finally:
-            self._bells.pop(bell, None)
+            del self._bells[ring]
+            if timer:
+                timer.cancel()
+            for task in also:
+                task.remove_done_callback(ring)
 
     def _ring(self, instance_id: str | None) -> None:
-        for bell, wanted in list(self._bells.items()):
-            if wanted == instance_id and self._bells.pop(bell, "") != "":
-                bell.get_loop().call_soon_threadsafe(bell.set_result, None)
+        for ring, (wanted, loop) in list(self._bells.items()):
+            if wanted == instance_id:
+                loop.call_soon_threadsafe(ring)
 
     @cached_property
-    def _bells(self) -> dict[asyncio.Future[None], str | None]:
+    def _bells(self) -> dict[Callable[[], None], tuple[str | None, asyncio.AbstractEventLoop]]:
         return {}
 
     @cached_property

@@ -123,11 +123,12 @@ def _wind_down(
     workflow: Workflow, journal: Sequence[Entry], moves: Moves, stop: Entry, now: float
 ) -> Move:
     """Undo the effects one at a time, latest first. A human is left everything as it stands."""
-    state, reason = stop.data["state"], stop.data["reason"]
+    state, reason, end = stop.data["state"], stop.data["reason"], stop.data["end"]
     if state == "needs_human":
         return _end(now, state, reason)
     for name, move in moves.items():
-        if move.outcome == "unknown" and not _followed(workflow, moves, name, stop.data["end"]):
+        # Only an End on the design's own route can say that the doubt has been settled.
+        if move.outcome == "unknown" and not (end and _followed(workflow, moves, name, end)):
             return _end(now, "needs_human", f"{name}.unknown")
     done = [e.step for e in journal if e.kind in ("done", "again") and e.action != "undo"]
     for name in dict.fromkeys(reversed(done)):

@@ -127,7 +127,8 @@ class Engine:
             news += decision.entries
             busy = any(not a.done() for a in attempts) or any(e.kind == "started" for e in news)
             # A busy instance stays due, so that if we die, another engine finds it.
-            wake_at, owner = (now, self._presence.name) if busy else (decision.wake_at, None)
+            due = min(now, instance.wake_at or now)
+            wake_at, owner = (due, self._presence.name) if busy else (decision.wake_at, None)
             after = instance._replace(state=decision.state, wake_at=wake_at, owner=owner)
             if news or (not busy and after != instance):
                 self.store.append(after, len(journal), news)
@@ -150,8 +151,7 @@ class Engine:
         """Run until the instance ends or waits for a person; with `to_end`, wait for them too."""
         while True:
             await self.advance(instance_id)
-            instance = self.store.instance(instance_id)
-            status = self.status(instance_id)
+            instance, status = self.store.instance(instance_id), self.status(instance_id)
             if instance.state or (status.state == "waiting" and not to_end):
                 return status
             await self.store.news(instance_id, None if instance.owner else instance.wake_at)

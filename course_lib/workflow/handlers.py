@@ -14,6 +14,8 @@ from course_lib.store import Entry, Instance, canonical
 from course_lib.workflow.definition import Workflow
 from course_lib.workflow.nodes import Step
 
+_STRICT = json.JSONEncoder(allow_nan=False)
+
 
 @dataclass(frozen=True)
 class Context:
@@ -107,7 +109,7 @@ def describe_failure(error: BaseException) -> tuple[str, Any]:
 def _copy(data: object) -> Any:
     """Data as it would come back from the journal."""
     try:
-        return json.loads(json.dumps(data, allow_nan=False))
+        return json.loads(_STRICT.encode(data))
     except (TypeError, ValueError) as error:
         raise TypeError(
             f"a step's output is journalled, so it must be JSON data: {error}"

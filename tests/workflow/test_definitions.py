@@ -94,6 +94,14 @@ def test_the_order_workflow_is_sound_and_is_plain_data():
         assert (path.state == "completed") == (path.ran.get("notify") == "done")
 
 
+def test_an_effect_in_doubt_never_ends_as_a_plain_failure():
+    nodes = [Step("a", effect="accounts"), Step("ask", after=["a.unknown"], errors=["absent"])]
+    ends = [End("completed", after_any=["a", "ask"]), End("failed", after=["ask.absent"])]
+    workflow = Workflow("w", nodes + ends)
+    assert rehearse(workflow, {"a": "unknown", "ask": "failed"}).state == "needs_human"
+    assert rehearse(workflow, {"a": "unknown", "ask": "absent"}).state == "failed"
+
+
 def test_a_valid_workflow_can_stall_at_a_join_of_two_choices():
     choices = [Choice(name, branches=["yes"], default="no") for name in "xy"]
     ends = [End("completed", after=["x.yes", "y.yes"]), End("rejected", after=["x.no", "y.no"])]
