@@ -1,0 +1,145 @@
+"""Mutation testing of the checks: does each small fault in a solution lose points?
+
+    python scripts/mutate.py [ASSIGNMENT ...]
+
+A mutant is a solution with one operator, constant, condition or statement changed. It is judged
+on one seed, as at grading. A mutant that keeps full marks is printed, unless the assignment's
+module in tests/checks/answers lists it in STILL_RIGHT as meeting the brief all the same.
+"""
+
+import ast
+import copy
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from course_lib.checks import Exercise
+from course_lib.checks.judging import judge_all
+from course_lib.checks.observing import observe_all
+
+ROOT = Path(__file__).parents[1]
+SEED = 20270102
+PAIRS = [
+    (ast.Lt, ast.LtE),
+    (ast.Gt, ast.GtE),
+    (ast.Eq, ast.NotEq),
+    (ast.In, ast.NotIn),
+    (ast.Is, ast.IsNot),
+    (ast.And, ast.Or),
+    (ast.Add, ast.Sub),
+    (ast.Mult, ast.Div),
+    (ast.BitAnd, ast.BitOr),
+    (ast.Break, ast.Continue),
+]
+OPPOSITE: dict[type, type] = dict(PAIRS) | {second: first for first, second in PAIRS}
+NAMES = {"min": "max", "max": "min", "any": "all", "all": "any", "sorted": "list"}
+
+
+def changes(node: Any) -> Iterator[ast.AST]:
+    """What may stand in the place of this node."""
+
+    def but(**fields: object) -> ast.AST:
+        return type(node)(**(dict(ast.iter_fields(node)) | fields))  # type: ignore[no-any-return]
+
+    match node:
+        case ast.Compare(ops=ops):
+            for place, op in enumerate(ops):
+                yield but(ops=[*ops[:place], OPPOSITE[type(op)](), *ops[place + 1 :]])
+        case ast.BinOp() | ast.BoolOp() | ast.AugAssign() if type(node.op) in OPPOSITE:
+            yield but(op=OPPOSITE[type(node.op)]())
+        case ast.Break() | ast.Continue():
+            yield OPPOSITE[type(node)]()
+        case ast.UnaryOp(operand=operand):
+            yield operand
+        case ast.Constant(value=bool() as value):
+            yield ast.Constant(not value)
+        case ast.Constant(value=int() | float() as value):
+            yield ast.Constant(value + 1)
+        case ast.Name(id=name) if name in NAMES:
+            yield ast.Name(NAMES[name], ast.Load())
+        case ast.If() | ast.IfExp():
+            yield from (but(test=ast.Constant(value)) for value in (True, False))
+        case ast.Expr(value=ast.Call() | ast.Await()) | ast.Raise():
+            yield ast.Pass()
+    if isinstance(node, ast.BoolOp):
+        yield from node.values
+
+
+def mutants(source: str) -> Iterator[tuple[str, ast.Module]]:
+    """Each mutant of the solution regions of a cell, with a label that says what has changed."""
+    tree, lines = ast.parse(source), set[int]()
+    for region in re.finditer("### BEGIN SOLUTION.*?### END SOLUTION", source, re.DOTALL):
+        lines.update(range(*(source.count("\n", 0, end) + 1 for end in region.span())))
+    seen = Counter[str]()
+    for node in ast.walk(tree):
+        for new in changes(node) if getattr(node, "lineno", 0) in lines else ():
+            label = " => ".join(ast.unparse(each).splitlines()[0][:60] for each in (node, new))
+            seen[label] += 1
+            mutant = copy.deepcopy(tree, {id(node): new})  # the memo puts `new` for `node`
+            yield label + f" #{seen[label]}" * (seen[label] > 1), ast.parse(ast.unparse(mutant))
+
+
+def loses_points(exercise: Exercise, cells: list[ast.Module], test: str) -> bool:
+    """Run the notebook up to its check. One failing case is enough."""
+    namespace: dict[str, Any] = {}
+    given = []
+    try:
+        for cell in cells:
+            quiet = [statement for statement in cell.body if not isinstance(statement, ast.Expr)]
+            exec(compile(ast.Module(quiet, []), "<cell>", "exec"), namespace)
+        exec(test, namespace | {"check": lambda _, answer, key=None: given.append((answer, key))})
+    except Exception:
+        return True
+    answer, key = given[-1]
+    hasty = replace(exercise, seconds=exercise.seconds / 4)
+    return any(
+        judge_all(exercise, [case], observe_all(hasty, answer, [case]), key).score < 1
+        for case in exercise.cases(SEED)
+    )
+
+
+def try_assignment(name: str) -> Counter[str]:
+    exercises = import_module(f"course_lib.checks.{name}").check.exercises
+    excused = getattr(import_module(f"tests.checks.answers.{name}"), "STILL_RIGHT", {})
+    tally = Counter[str]()
+    cells: list[ast.Module] = []
+    answers: dict[int, str] = {}  # the answer cells since the last check, by place in `cells`
+    for cell in nbformat.read(ROOT / "solutions" / name / f"{name}.ipynb", as_version=4).cells:
+        if cell.cell_type == "code" and (called := re.match(r'check\("(\w+)"', cell.source)):
+            for place, source in answers.items():
+                for label, mutant in mutants(source):
+                    mutated = [*cells[:place], mutant, *cells[place + 1 :]]
+                    if loses_points(exercises[called[1]], mutated, cell.source):
+                        tally["lose points"] += 1
+                    elif label in excused.get(called[1], ()):
+                        tally["are still right"] += 1
+                    else:
+                        tally["get away"] += 1
+                        print(f"  {called[1]}: {label!r}", flush=True)
+            answers = {}
+        elif cell.cell_type == "code":
+            if "### BEGIN SOLUTION" in cell.source:
+                answers[len(cells)] = cell.source
+            cells.append(ast.parse(cell.source))
+    return tally
+
+
+def main() -> None:
+    sys.path.insert(0, str(ROOT))
+    total = Counter[str]()
+    for name in sys.argv[1:] or sorted(path.name for path in ROOT.glob("solutions/a*")):
+        total += (tally := try_assignment(name))
+        print(f"{name}:", ", ".join(f"{count} {fate}" for fate, count in sorted(tally.items())))
+    wrong = total["lose points"] + total["get away"]
+    print(f"{total['lose points']} of {wrong} wrong mutants lose points; {total.total()} in all.")
+
+
+if __name__ == "__main__":
+    main()
