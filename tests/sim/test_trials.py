@@ -37,6 +37,14 @@ def test_messages_arrive_in_order_of_time(meanwhile, state, heard):
     assert (run.state, run.heard) == (state, heard)
 
 
+def test_a_cancellation_that_cannot_be_undone_needs_a_human():
+    async def release(context):
+        raise ConnectionError
+
+    workflow = order_workflow(OrderServices()).bind(release)
+    assert trial(workflow, RISKY, meanwhile={60: "cancel"}).state == "needs_human"
+
+
 def test_a_late_message_does_not_lengthen_the_run():
     assert order(meanwhile={60: "approve", DAY: "cancel"}).elapsed == 64
 

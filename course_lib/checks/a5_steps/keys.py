@@ -147,7 +147,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         yield Fault(
             UNSTABLE,
             f"{show(third)}\ngets {show(stranger)}, and later {show(again)}. Random values, the "
-            "time, tables in memory and Python's `hash()` of a string all differ in a new process.",
+            "time, tables in memory and the `hash()` of a string all differ in a new process.",
         )
     elif one == stranger:
         yield Fault(PARTIAL, f"{show(first)}\nand\n{show(third)}\nboth get {show(one)}.")
@@ -157,8 +157,8 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     for request, key in [(first, one), (second, other)]:
         if not re.fullmatch("[A-Za-z0-9-]{16,32}", key):
             evidence = (
-                f"{show(request)}\ngets {show(key)}, of {len(key)} characters. The bank takes 16 to "
-                "32, and only A to Z, a to z, digits and hyphens."
+                f"{show(request)}\ngets {show(key)}, of {len(key)} characters. The bank takes 16 "
+                "to 32, and only A to Z, a to z, digits and hyphens."
             )
             yield Fault("The bank would refuse the key.", evidence, FORM)
 

@@ -17,7 +17,9 @@ import networkx as nx
 from course_lib import topo_sort
 from course_lib.checks.a5_steps.retries import Busy
 from course_lib.checks.a5_steps.splitting import Refused
-from course_lib.workflow import End, Step, StepError, Workflow
+from course_lib.store import Store
+from course_lib.workflow import End, Engine, Step, StepError, Workflow, rehearse
+from course_lib.workflow.handlers import idempotency_key
 
 ACTION = ("step", "vendor", "number", "instalment", "intent")
 
@@ -44,7 +46,7 @@ def numbered(request):
 
 def labelled(r):
     number = r["number"].strip().upper()
-    return digest(f"{r['step']} v={r['vendor']} n={number} i={r['instalment']}/{r['intent']}")
+    return digest(f"{r['step']} V={r['vendor']} N={number} I={r['instalment']}/{r['intent']}")
 
 
 def base32(text):
@@ -236,6 +238,37 @@ async def retry_with_tasks(call, timeout, pause, longest, deadline):
         await asyncio.sleep(wait)
 
 
+def key_of_the_engine(request):
+    step = Step(request["step"], key=["vendor", "number", "instalment"], intent=request["intent"])
+    return digest(idempotency_key(Workflow("pay", [step]), step, request))
+
+
+def plan_of_the_engine(steps, outcomes):
+    nodes = [
+        Step(name, after=steps[name]["deps"], effect="books", undo=undo)
+        for name in outcomes
+        for undo in ["undo" if steps[name]["kind"] == "reversible" else None]
+    ]
+    done = [name for name in outcomes if outcomes[name] != "failed"]
+    kept = [node for node in nodes if node.name in done]
+    return rehearse(Workflow("invoice", [*kept, End("cancelled", after=done)])).undone
+
+
+async def retry_on_the_engine(call, timeout, pause, longest, deadline):
+    step = Step("pay", attempts=999, backoff=pause, timeout=timeout, deadline=deadline)
+    workflow = Workflow("pay", [step, End("completed", after="pay")])
+    with Store(":memory:", clock=asyncio.get_running_loop().time) as store:
+        engine = Engine(store, workflow.bind(pay=partial(_ignoring_the_context, call)))
+        status = await engine.run(engine.start("/office", "1", None).instance_id)
+    if status.state != "completed":
+        raise TimeoutError
+    return status.results["pay"]
+
+
+async def _ignoring_the_context(call, context):
+    return await call()
+
+
 def slips(answer, messages):
     return [(partial(answer, slip=slip), words) for slip, words in messages.items()]
 
@@ -273,6 +306,7 @@ WRONG = {
         (partial(key, shorten=lambda text: str(abs(hash(text)))), "after a restart"),
         (labelled, "joined into one string"),
         (partial(key, shorten=lambda text: digest(text)[:6]), "of 6 characters"),
+        (key_of_the_engine, "Two spellings"),
         (numbered, "after a restart"),
         (lambda request: uuid.uuid4().hex, "after a restart"),
     ],
@@ -376,3 +410,5 @@ WRONG = {
         },
     ),
 }
+WRONG["undo_plan"].append((plan_of_the_engine, "a final one was built on it"))
+WRONG["keep_trying"].append((retry_on_the_engine, "longer than the longest"))
