@@ -13,6 +13,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -93,7 +94,8 @@ def loses_points(exercise: Exercise, cells: list[ast.Module], test: str) -> bool
     try:
         for cell in cells:
             quiet = [statement for statement in cell.body if not isinstance(statement, ast.Expr)]
-            exec(compile(ast.Module(quiet, []), "<cell>", "exec"), namespace)
+            with redirect_stdout(None):
+                exec(compile(ast.Module(quiet, []), "<cell>", "exec"), namespace)
         exec(test, namespace | {"check": lambda _, answer, key=None: given.append((answer, key))})
     except Exception:
         return True
