@@ -1,0 +1,98 @@
+"""What can befall a call to a simulated service."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, NoReturn, TypeVar
+
+from course_lib.graph import Seconds
+from course_lib.sim.crashes import crash_point, note
+from course_lib.store import Clock
+
+T = TypeVar("T")
+Faults = Mapping[str, Iterable[str | None]]  # by call, as "accounts.post": what befalls each
+
+LATENCY = 1  # seconds that a call takes
+THROTTLED_FOR = 600
+FAULTS = {
+    "refuse": "is refused",
+    "throttle": "is throttled",
+    "time_out": "is lost on its way",
+    "lose_reply": "is carried out, but its reply is lost",
+    "go_down": "finds the service down for good",
+    "commit_and_go_down": "is carried out, and the service goes down for good before it replies",
+}
+
+
+class Refused(Exception):
+    """A definite no. Nothing was done, and asking again will not help."""
+
+
+class Throttled(Exception):
+    """Nothing was done. The same call is turned away for `retry_after` more seconds."""
+
+    def __init__(self, retry_after: Seconds) -> None:
+        super().__init__(f"try again in {retry_after:g} s")
+        self.retry_after = retry_after
+
+
+class Call(NamedTuple):
+    """A call that was made, and the fault that befell it, if any."""
+
+    at: Seconds
+    action: str
+    fault: str | None
+
+
+class Service:
+    """Something outside the engine's process, which therefore outlives its crashes."""
+
+    name: str
+
+    def __init__(self, clock: Clock, faults: Faults) -> None:
+        self.clock = clock
+        self.calls: list[Call] = []
+        self.faults = {call: iter(series) for call, series in faults.items()}
+        self.down = False
+        self._throttled_until: dict[str, Seconds] = {}
+
+    async def _call(self, action: str, work: Callable[[], T], *, effect: bool = False) -> T:
+        """What `work` returns, unless a fault gets in the way. Silence lasts for ever."""
+        await asyncio.sleep(LATENCY)
+        if effect:
+            crash_point(f"before {self.name}: {action}")
+        now = self.clock()
+        fault = self._next_fault(action, now)
+        self.calls.append(Call(now, action, fault))
+        if fault in ("time_out", "go_down"):
+            await _silence("engine", self.name, action)
+        if fault == "refuse":
+            note("engine", self.name, f"{action}: refused", "question")
+            raise Refused(f"{self.name} refuses to {action}")
+        if fault == "throttle":
+            note("engine", self.name, f"{action}: throttled", "question")
+            raise Throttled(self._throttled_until[action] - now)
+        reply = work()
+        if effect:
+            crash_point(f"after {self.name}: {action}")
+        if fault:
+            await _silence(self.name, "engine", "reply")
+        return reply
+
+    def _next_fault(self, action: str, now: Seconds) -> str | None:
+        if self.down:
+            return "go_down"
+        if now < self._throttled_until.get(action, now):
+            return "throttle"
+        fault = next(self.faults.get(f"{self.name}.{action}", iter(())), None)
+        if fault and fault not in FAULTS:
+            raise ValueError(f"There is no fault {fault!r}. There are: {', '.join(FAULTS)}.")
+        self.down = fault in ("go_down", "commit_and_go_down")
+        if fault == "throttle":
+            self._throttled_until[action] = now + THROTTLED_FOR
+        return fault
+
+
+async def _silence(sender: str, receiver: str, text: str) -> NoReturn:
+    note(sender, receiver, text, "lost")
+    while True:
+        await asyncio.Event().wait()
