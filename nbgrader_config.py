@@ -29,7 +29,6 @@ c.CourseDirectory.ignore = [
 c.GenerateAssignment.preprocessors = RELEASE_STEPS
 c.Autograde.exporter_class = GradingExporter
 c.GenerateFeedback.exporter_class = "course_lib.grading.feedback.writing.FeedbackExporter"
-c.HTMLExporter.filters = {"markdown2html": "course_lib.grading.inert_markdown.to_html"}
 c.HTMLExporter.filters = {"markdown2html": "course_lib.grading.markdown.cell_as_html"}
 c.ExchangeFactory.collect = "course_lib.grading.exchange.Collect"
 c.ExchangeFactory.release_feedback = "course_lib.grading.exchange.ReleaseFeedback"
