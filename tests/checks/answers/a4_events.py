@@ -1,0 +1,269 @@
+"""Other answers to assignment 4."""
+
+import hashlib
+import hmac
+import json
+import re
+import uuid
+from contextlib import nullcontext
+from datetime import datetime
+
+from course_lib.ingress import Refused, read_event
+
+COLLISIONS = {
+    "counted": (["2", "x" * 13], ["x" * 12, "x"]),
+    "stripped": (["/portal", "7"], ["/portal", "|7"]),
+    "doubled": (["||", "|x"], ["|||", "x"]),
+    "escaped": (["~", "|x"], ["|~", "x"]),
+}
+
+
+def searching(signed_at, window, keep):
+    fresh = range(signed_at - window, signed_at + window + 1)
+    return next(([now - keep, now] for now in reversed(fresh) if now - keep in fresh), None)
+
+
+def ledger(
+    key=lambda e: json.dumps([e["source"], e["id"]]),
+    renew=("duplicate",),
+    old=lambda age, keep: age >= keep,
+    purge=True,
+    overwrite=False,
+    data=lambda e: e["data"],
+):
+    def admit(memory, event, now, keep):
+        for name in list(memory) if purge else [key(event)]:
+            if name in memory and old(now - memory[name]["at"], keep):
+                memory.pop(name)
+        if key(event) not in memory:
+            memory[key(event)] = {"data": data(event), "at": now}
+            return "new"
+        record = memory[key(event)]
+        verdict = "duplicate" if record["data"] == data(event) else "conflict"
+        record["at"] = now if verdict in renew else record["at"]
+        record["data"] = data(event) if overwrite else record["data"]
+        return verdict
+
+    return admit
+
+
+def payment(line):
+    return line["date"], line["payer"], line["reference"], line["cents"]
+
+
+def counting(encode=repr, fields=payment, among=payment):
+    def payment_ids(lines):
+        for place, line in enumerate(lines):
+            later = sum(among(other) == among(line) for other in lines[place:])
+            yield encode((*fields(line), later))
+
+    return payment_ids
+
+
+NUMBERS = {}
+
+
+def from_a_register(lines):
+    return [str(NUMBERS.setdefault(key, len(NUMBERS))) for key in counting(tuple)(lines)]
+
+
+def verifier(
+    clock=lambda now, t: now,
+    stale=lambda age: abs(age) > 120,
+    enough=any,
+    tidy=lambda body: body,
+    catch=(KeyError, ValueError),
+    same=lambda ours, theirs: ours == theirs,
+):
+    def verify(header, body, keys, now):
+        try:
+            parts = dict(part.split("=", 1) for part in header.split(","))
+            t = parts.pop("t")
+            if not (t.isascii() and t.isdigit()) or stale(now - int(t)):
+                return False
+        except catch:
+            return False
+        at, message = clock(now, int(t)), t.encode() + b"." + tidy(body)
+        return enough(
+            name in keys
+            and keys[name]["from"] <= at < (keys[name]["until"] or float("inf"))
+            and same(hmac.new(keys[name]["secret"], message, hashlib.sha256).hexdigest(), theirs)
+            for name, theirs in parts.items() or [("", "")]
+        )
+
+    return verify
+
+
+def by_library(event):
+    try:
+        read_event(event)
+    except Refused as refusal:
+        return refusal.stage
+    return "accepted"
+
+
+def classifier(whole=lambda n: type(n) is int, spec=lambda e: by_library(e) != "spec", nulls=False):
+    def classify(event):
+        if not spec(event):
+            return "spec"
+        names = {name for name in event if nulls or event[name] is not None}
+        if names - {"specversion", "id", "source", "traceparent"} == {
+            *["type", "subject", "time", "data"]
+        }:
+            match event:
+                case {
+                    "type": "com.example.invoice.received",
+                    "time": str(time),
+                    "data": dict(data),
+                }:
+                    sound = isinstance(data.get("invoice"), str) and data["invoice"]
+                    sound = sound and len(data) == 2 and whole(data.get("cents"))
+                    if sound and data["cents"] > 0 and time[-1] == "Z":
+                        return "accepted"
+        return "profile"
+
+    return classify
+
+
+def lax_time(event):
+    try:
+        datetime.fromisoformat(event.get("time") or "2026-01-01")
+    except (TypeError, ValueError):
+        return False
+    return by_library(event | {"time": None}) != "spec"
+
+
+def ingress(
+    order="size genuine fresh slot parse profile",
+    atomic=True,
+    version=lambda desk: desk.version,
+    extra=lambda headers, body: {},
+    unaudited=(),
+    run=False,
+    conflict=409,
+    creating=("new",),
+):
+    def receive(desk, headers, body):
+        parsed = []
+
+        def parse():
+            try:
+                parsed.append(desk.parse(body))
+            except ValueError:
+                return False
+            return True
+
+        tests = {
+            "size": (413, lambda: len(body) <= desk.largest),
+            "genuine": (401, lambda: desk.genuine(headers, body)),
+            "fresh": (401, lambda: desk.fresh(headers)),
+            "slot": (429, desk.take_slot),
+            "parse": (400, parse),
+            "profile": (422, lambda: desk.in_profile(parsed[0])),
+            "admit": (
+                0,
+                lambda: parsed[0].keys() == {"source", "id", "data"} or desk.admit(parsed[0]),
+            ),
+        }
+        status = next((tests[name][0] for name in order.split() if not tests[name][1]()), None)
+        if status is None:
+            with desk.transaction() if atomic else nullcontext():
+                verdict, instance_id = desk.admit(parsed[0])
+                if verdict in creating:
+                    desk.create(instance_id, version(desk))
+                    run and desk.run(instance_id)
+            status = {"new": 202, "duplicate": 200, "conflict": conflict}[verdict]
+        if status >= 400 and status not in unaudited:
+            desk.audit({"status": status} | extra(headers, body))
+        return [status, instance_id if status < 400 else None]
+
+    return receive
+
+
+RIGHT = {
+    "collisions": [COLLISIONS],
+    "replay_times": [searching],
+    "admit": [ledger()],
+    "payment_ids": [
+        counting(),
+        counting(lambda key: str(uuid.uuid5(uuid.NAMESPACE_URL, repr(key)))),
+        counting(lambda key: "".join(f"{len(str(part))}:{part}" for part in key)),
+    ],
+    "verify": [verifier()],
+    "classify": [classifier()],
+    "receive": [
+        ingress(),
+        ingress("size fresh genuine slot parse profile"),
+        ingress(extra=lambda headers, body: {"at": headers.get("timestamp"), "why": "signature"}),
+    ],
+}
+
+WRONG = {
+    "collisions": [
+        (COLLISIONS | {"doubled": [("a|b", "c"), ("a", "b|c")]}, "get different keys"),
+        (COLLISIONS | {"escaped": [("a", "b"), ("a", "b")]}, "one and the same"),
+        (COLLISIONS | {"stripped": [("", "b"), ("|", "b")]}, "empty source or id"),
+        (COLLISIONS | {"counted": ...}, "no pair of events yet"),
+    ],
+    "replay_times": [
+        (lambda at, window, keep: (at, at + keep) if keep <= window else None, "is possible"),
+        (lambda at, window, keep: (at, at + keep), "outside the replay window"),
+        (lambda at, window, keep: searching(at, window, keep + 1), "is possible"),
+        (lambda at, window, keep: (at + window, at - window), "before the first"),
+        (lambda at, window, keep: (at - window, at + window), "still remembers"),
+    ],
+    "admit": [
+        (ledger(renew=()), "A duplicate does not renew"),
+        (ledger(renew=("duplicate", "conflict")), "A conflict renews"),
+        (ledger(old=lambda age, keep: age > keep), "exactly `keep` seconds"),
+        (ledger(old=lambda age, keep: False), "remembered for too long"),
+        (ledger(purge=False), "holds more than"),
+        (ledger(overwrite=True), "replaces the record"),
+        (ledger(data=lambda e: str(e["data"])), "not recognised"),
+        (ledger(key=lambda e: e["source"] + ":" + e["id"]), "Joined keys collide"),
+    ],
+    "payment_ids": [
+        (lambda lines: [repr(payment(line)) for line in lines], "look-alike lines"),
+        (lambda lines: [repr((payment(x), x["row"])) for x in lines], "counts twice"),
+        (lambda lines: [json.dumps(line) for line in lines], "counts twice"),
+        (lambda lines: [str(uuid.uuid4()) for _ in lines], "counts twice"),
+        (counting(lambda key: str(hash(key))), "counts twice"),
+        (counting(among=lambda line: line["date"]), "counts twice"),
+        (counting(lambda key: "|".join(map(str, key))), "that differ get one id"),
+        (counting(fields=lambda line: payment(line)[1:]), "that differ get one id"),
+        (from_a_register, "that differ get one id"),
+    ],
+    "verify": [
+        (verifier(clock=lambda now, t: t), "not in force now"),
+        (verifier(stale=lambda age: age > 120), "outside the replay window"),
+        (verifier(stale=lambda age: abs(age) >= 120), "dated 120 s before"),
+        (verifier(enough=all), "one that we do not have"),
+        (verifier(tidy=bytes.strip), "gained a newline"),
+        (verifier(catch=()), "raises ValueError"),
+        (verifier(same=hmac.compare_digest), "raises TypeError"),
+        (verifier(same=str.startswith), "cut short"),
+    ],
+    "classify": [
+        (by_library, "within the profile is refused"),
+        (classifier(whole=lambda n: isinstance(n, int)), "an int above 0"),
+        (classifier(spec=lax_time), "should be RFC 3339"),
+        (classifier(nulls=True), "outside the profile is accepted"),
+        (classifier(spec=lambda e: True), "breaks the spec is accepted"),
+        (classifier(spec=lambda e: all(re.fullmatch(r"\w+", name) for name in e)), "the spec"),
+    ],
+    "receive": [
+        (ingress("size slot genuine fresh parse profile"), "uses up the real sender's rate"),
+        (ingress("size parse genuine fresh slot profile"), "A body is parsed"),
+        (ingress("genuine size fresh slot parse profile"), "oversized body is hashed"),
+        (ingress("size genuine fresh slot parse admit profile"), "reaches the ledger"),
+        (ingress("size genuine slot parse profile"), "reaches the ledger"),
+        (ingress(atomic=False), "event with no instance"),
+        (ingress(creating=("new", "duplicate")), "exactly one instance"),
+        (ingress(version=lambda desk: 3), "today's definition"),
+        (ingress(run=True), "kept waiting"),
+        (ingress(conflict=200), "receipt is wrong"),
+        (ingress(unaudited=[409]), "one audit record"),
+        (ingress(extra=lambda headers, body: {"headers": headers}), "quotes the delivery"),
+        (ingress(extra=lambda headers, body: {"start": body[:25]}), "quotes the delivery"),
+    ],
+}
