@@ -24,7 +24,7 @@ def order(number=1, total="12.50", **changes):
 def signed(body, *, secret=SECRET, at=NOW, media_type=EVENT_JSON):
     """The headers and the bytes. Anything but bytes is written as JSON."""
     body = body if isinstance(body, bytes) else json.dumps(body).encode()
-    signature = Webhook(secret).sign("msg_1", datetime.fromtimestamp(at, UTC), body)
+    signature = Webhook(secret).sign("msg_1", datetime.fromtimestamp(int(at), UTC), body)
     headers = {"webhook-id": "msg_1", "webhook-timestamp": str(int(at))}
     return headers | {"webhook-signature": signature, "content-type": media_type}, body
 

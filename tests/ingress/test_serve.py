@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -152,3 +153,21 @@ def test_it_says_why_it_cannot_start(tmp_path, monkeypatch, capsys, secret, opti
     message = capsys.readouterr().err
     assert words in message and "hunter2" not in message
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.slow
+def test_a_locked_database_is_no_receipt_and_no_loss(tmp_path):
+    with serving(db := tmp_path / "orders.db") as client:
+        with Store(db) as other, other.db.transaction():
+            assert client.deliver(order())[0] == 503
+        assert client.deliver(order())[0] == 202
+
+
+def test_the_example_in_the_manual(root, tmp_path):
+    page = (root / "docs/ingress.md").read_text(encoding="utf-8")
+    example = page.split("```python\n")[1].split("```")[0]
+    env = os.environ | {"COURSE_WEBHOOK_SECRET": SECRET}
+    with serving(tmp_path / "orders.db") as client:
+        command = [sys.executable, "-c", example.replace("8000", str(client.port))]
+        receipt, status = subprocess.check_output(command, env=env, text=True).splitlines()
+    assert f"# {receipt}" in example and status.startswith("(200, {'instance_id': 'wf-1'")
