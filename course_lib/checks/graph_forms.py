@@ -1,4 +1,4 @@
-"""A tasks dict in networkx, for a judge."""
+"""What a judge asks of a tasks dict: its edges in networkx, and how it was declared."""
 
 import networkx as nx
 
@@ -11,3 +11,13 @@ def network(tasks: Graph) -> "nx.DiGraph[str]":
     edges.add_nodes_from(tasks)
     edges.add_edges_from((dep, name) for name, task in tasks.items() for dep in task["deps"])
     return edges
+
+
+def declaration_note(tasks: Graph) -> str:
+    """For a message, since arrows hide it: a task that stands before one of its dependencies."""
+    names = list(tasks)
+    for place, name in enumerate(names):
+        for dep in tasks[name]["deps"]:
+            if dep in names[place + 1 :]:
+                return f' ("{name}" is declared before "{dep}")'
+    return ""

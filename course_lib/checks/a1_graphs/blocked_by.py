@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
+from course_lib.checks.graph_forms import declaration_note
 from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
@@ -35,6 +36,13 @@ def cases(seed: int) -> Iterator[Case]:
         "parse -> tax -> post -> pay", "parse -> match -> post", "match -> audit -> export"
     )
     yield _case(forked | graph("vendor") | {"pay": {"deps": ["vendor", "post"]}}, "parse", INDIRECT)
+    yield _case(graph("fetch -> parse", "remind"), "remind", ONLY)
+    for failed in "check", "recheck":  # `in` on a name, and not on a list, finds one in the other
+        yield _case(graph("check -> post", "recheck -> pay"), failed, ONLY)
+    # Declared so that a few passes over the dict, in either direction, do not reach the end.
+    zigzag = ["fetch", "parse", "scan", "match", "tax", "post", "audit", "remit", "pay"]
+    chain = "fetch -> scan -> parse -> tax -> match -> audit -> post -> pay -> remit"
+    yield _case(graph(*zigzag, chain), "fetch", INDIRECT)
     chance = Random(seed)
     for size in 7, 11:
         tasks = random_graph(chance, size, INVOICE_TASKS, most_deps=2)
@@ -42,7 +50,8 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def describe(case: Case) -> str:
-    return f"{arrows(case['tasks'])} and {show(case['failed'])} failed"
+    tasks = case["tasks"]
+    return f"{arrows(tasks)}{declaration_note(tasks)} and {show(case['failed'])} failed"
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:
@@ -76,8 +85,6 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
                 mistake = "Direct dependants are right; indirect ones are missing."
             else:
                 mistake = "The search stops before it has reached every indirect dependant."
-            if list(tasks).index(name) < list(tasks).index(lost[0]):
-                why += f" The tasks were declared in the order {', '.join(tasks)}."
             yield fault(mistake, name, why, INDIRECT)
             break
     if failed in found:

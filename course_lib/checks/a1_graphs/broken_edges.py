@@ -28,6 +28,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(graph("fetch -> parse -> post"), "parse post", LEFT_OUT)
     yield _case(graph("fetch -> parse -> post -> pay"), "parse fetch", LEFT_OUT)
     yield _case(graph("fetch -> post", "tax -> post", "tax -> pay"), "pay post", LEFT_OUT)
+    yield _case(graph("fetch -> parse"), "", LEFT_OUT)
     chance = Random(seed)
     for size, listed, criterion in (7, 7, ALL), (8, 5, LEFT_OUT):
         tasks = random_graph(chance, size, INVOICE_TASKS)

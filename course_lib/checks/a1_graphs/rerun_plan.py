@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
-from course_lib.checks.graph_forms import network
+from course_lib.checks.graph_forms import declaration_note, network
 from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
@@ -38,17 +38,22 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(graph("post", "fetch -> tax -> totals -> post"), "post tax", "post totals", ORDER)
     diamond = graph("parse -> tax -> post -> pay", "parse -> match -> post", "vendor -> pay")
     yield _case(diamond, "vendor parse", "post pay", SEVERAL)
+    for changed, wanted in ("", "post"), ("fetch", ""):
+        yield _case(graph("fetch -> post"), changed, wanted, STALE if wanted else WANTED)
+    backwards = graph("pay", "post", "match", "parse", "fetch -> parse -> match -> post -> pay")
+    yield _case(backwards, "fetch", "pay", STALE)
+    yield _case(graph("fetch -> parse -> post"), "parse parse", "post post", ORDER)
     chance = Random(seed)
     for size in 7, 10:
         tasks = random_graph(chance, size, INVOICE_TASKS, most_deps=2)
         order = topo_sort(tasks)
-        changed, wanted = chance.sample(order[:4], 2), chance.sample(order[-4:], 2)
-        yield _case(tasks, " ".join(changed), " ".join(wanted), SEVERAL)
+        early, late = chance.sample(order[:4], 2), chance.sample(order[-4:], 2)
+        yield _case(tasks, " ".join(early), " ".join(late), SEVERAL)
 
 
 def describe(case: Case) -> str:
-    changed, wanted = show(case["changed"]), show(case["wanted"])
-    return f"{arrows(case['tasks'])}, changed {changed} and wanted {wanted}"
+    tasks, changed, wanted = case["tasks"], show(case["changed"]), show(case["wanted"])
+    return f"{arrows(tasks)}{declaration_note(tasks)}, changed {changed} and wanted {wanted}"
 
 
 def draw(case: Case, *marked: str) -> Picture:

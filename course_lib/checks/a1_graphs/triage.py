@@ -40,6 +40,9 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(CYCLES, graph("scan -> parse -> match -> scan", "scan -> tax -> match"))
     yield _case(CYCLES, graph("post", "fetch -> tax -> post", "fetch -> match -> post"))
     yield _case(MIXED, graph("remind -> remind", "tax -> post -> pay -> notify"), absent="tax")
+    yield _case(CYCLES, graph("scan -> parse -> tax -> match -> approve -> post -> pay -> scan"))
+    yield _case(MIXED, graph("tax -> parse -> post", "tax -> post"), absent="tax")
+    yield _case(MIXED, graph("tax -> parse -> match -> approve -> match"), absent="tax")
     chance = Random(seed)
     for size in 7, 10:
         tasks = random_graph(chance, size, INVOICE_TASKS, most_deps=2)

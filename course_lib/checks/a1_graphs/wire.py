@@ -37,6 +37,11 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case([REFUSES], fetch, parse, _def("parse"))
     yield _case([REFUSES], fetch, _def("post", "approve"))
     yield _case([REFUSES], _def("match", "approve"), _def("approve", "match"))
+    yield _case([REFUSES], parse, fetch, parse)
+    yield _case([REFUSES], fetch, _def("post", "fetch", "post"))
+    ring = _def("match", "fetch", "post"), _def("approve", "match"), _def("post", "approve")
+    yield _case([REFUSES], fetch, *ring)
+    yield _case([TASKS])
     tasks = random_graph(Random(seed), 6, INVOICE_TASKS)
     yield _case([ORDER], *(_def(name, *task["deps"]) for name, task in tasks.items()))
 
@@ -54,7 +59,8 @@ def _define(function: Outline) -> Callable[..., Any]:
 
 
 def describe(case: Case) -> str:
-    return "the functions " + ", ".join(f"`{_source(outline)}`" for outline in case["functions"])
+    sources = ", ".join(f"`{_source(outline)}`" for outline in case["functions"])
+    return f"the functions {sources}" if sources else "an empty list of functions"
 
 
 def observe(answer: Any, case: Case) -> object:

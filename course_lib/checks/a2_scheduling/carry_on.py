@@ -8,6 +8,7 @@ from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, awaitable, expect, show
 from course_lib.checks.a2_scheduling.timed import (
+    ODD_RESULTS,
     ROUNDING,
     ServiceDown,
     describe_timed,
@@ -16,6 +17,7 @@ from course_lib.checks.a2_scheduling.timed import (
     timed,
     watched,
 )
+from course_lib.checks.plain import from_json, to_json
 from course_lib.checks.renaming import renamed
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_graph, plot_timelines
@@ -31,8 +33,8 @@ Call = dict[str, Any]
 Objection = tuple[str, str, str | None]  # the mistake, why, and the one criterion that it costs
 
 
-def _case(criteria: list[str], graph: Case, failing: str = "", silent: str = "") -> Case:
-    return graph | {"failing": failing.split(), "silent": silent.split(), "criteria": criteria}
+def _case(criteria: list[str], graph: Case, failing: str = "", **returns: str) -> Case:
+    return graph | {"failing": failing.split(), "returns": returns, "criteria": criteria}
 
 
 @renamed
@@ -44,7 +46,10 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case([SURVIVES], timed(remind=10, scan=30), failing="remind")
     yield _case([SKIPS, REPORTS], timed("fetch -> parse", fetch=10, parse=10), failing="fetch")
     yield _case([CALLS], join)
-    yield _case([CALLS], timed("audit -> post", audit=10, post=10), silent="audit")
+    for result in ODD_RESULTS:
+        yield _case([CALLS], timed("audit -> post", audit=10, post=10), audit=result)
+    twice = {"tax": {"deps": []}, "post": {"deps": ["tax", "tax"]}}
+    yield _case([CALLS], timed(tax=10, post=10) | {"tasks": twice})
     diamond = "fetch -> tax -> post", "fetch -> match -> post"
     yield _case([CALLS], timed(*diamond, fetch=5, tax=10, match=10, post=5))
     uneven = timed("scan -> parse -> post", vendor=60, scan=10, parse=10, post=10, remind=5)
@@ -56,6 +61,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case([SKIPS, REPORTS], chain, failing="fetch")
     for failing in "match", "tax", "match audit":
         yield _case([SURVIVES, SKIPS, REPORTS], join, failing=failing)
+    yield _case([REPORTS], timed())
     chance = Random(seed)
     for size in 6, 9, 12:
         graph = random_timed(chance, size)
@@ -65,7 +71,7 @@ def cases(seed: int) -> Iterator[Case]:
 
 def describe(case: Case) -> str:
     events = [f"{show(name)} raises" for name in case["failing"]]
-    events += [f"{show(name)} returns None" for name in case["silent"]]
+    events += [f"{show(name)} returns {result}" for name, result in case["returns"].items()]
     return describe_timed(case) + (f", where {' and '.join(events)}" if events else "")
 
 
@@ -128,8 +134,8 @@ def _about_task(case: Case, name: str, calls: dict[str, Call]) -> Iterator[Objec
     if call is None:
         if not lacking:
             why = f"{task} lacked nothing, but it had not been called when `carry_on` returned."
-            if set(deps) & set(case["silent"]):
-                why += " None is a result like any other."
+            for dep in set(deps) & set(case["returns"]):
+                why += f" {case['returns'][dep]} is a result like any other."
             yield "A task that could run never does.", why, None
         return
     start = f"{task} started at {call['start']:g} s"
@@ -147,7 +153,7 @@ def _about_task(case: Case, name: str, calls: dict[str, Call]) -> Iterator[Objec
         failure = lacking[0] in calls or case["failing"]
         yield "A task runs without one of its inputs.", why, SKIPS if failure else None
         return
-    if list(call["inputs"]) != [result_of(dep, case) for dep in deps]:
+    if list(call["inputs"]) != from_json(to_json([result_of(dep, case) for dep in deps])):
         why = f"{task} needs {show(deps)}, and its arguments were {show(call['inputs'])}."
         yield "A task does not get its dependencies' results, in `deps` order.", why, CALLS
     ready = max((calls[dep]["end"] for dep in deps), default=0)

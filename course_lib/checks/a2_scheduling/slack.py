@@ -31,6 +31,7 @@ def cases(seed: int) -> Iterator[Case]:
     hand_made = [
         (BESIDE, timed(*join, tax=20, match=50, post=10)),
         (BESIDE, timed(*join, "audit -> post", post=10, tax=50, match=50, audit=12.5)),
+        (BESIDE, timed(*join, tax=12.0625, match=50, post=10)),
         (ENDS, timed("fetch -> parse", fetch=30, parse=30, remind=20)),
         (CHAIN, timed(*chain, scan=10, parse=20, vendor=70, post=10)),
         (CHAIN, timed(*chain, post=5, parse=40, scan=15, vendor=60)),
@@ -127,6 +128,6 @@ exercise = Exercise(
         "The earliest depends on the tasks before it. The latest depends on the tasks after it, "
         "or on the end of the whole run if there are none.",
         "Go forwards through a topological order for the earliest ends. Then go backwards: a task "
-        "must end by the time that its most urgent dependant has to start.",
+        "must end by the time that the first of its dependants has to start.",
     ],
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from course_lib.cases.stand_ins import sleepers
 from course_lib.checks import Case, Mistake, expect, show
+from course_lib.checks.graph_forms import declaration_note
 from course_lib.checks.graphs import INVOICE_TASKS, Graph, arrows, graph, random_graph
 from course_lib.checks.student_graphs import sound_graph
 from course_lib.graph import Seconds, TaskName
@@ -31,7 +32,8 @@ def random_timed(chance: Random, size: int) -> Case:
 
 
 def describe_timed(case: Case) -> str:
-    return f"{arrows(case['tasks'])} and durations {show(case['durations'])}"
+    tasks = case["tasks"]
+    return f"{arrows(tasks)}{declaration_note(tasks)} and durations {show(case['durations'])}"
 
 
 def draw(case: Case) -> Picture:
@@ -85,5 +87,16 @@ class ServiceDown(Exception):
     """What a failing task raises. It is of no built-in kind, so a narrow `except` misses it."""
 
 
-def result_of(name: TaskName, case: Case) -> str | None:
-    return None if name in case.get("silent", ()) else f"{name}'s result"
+# Results that a runner may mistake for its own sign of a failure, by how they are written.
+ODD_RESULTS = {
+    "None": None,
+    "0": 0,
+    '"failed"': "failed",
+    '"skipped"': "skipped",
+    "KeyError()": KeyError(),
+}
+
+
+def result_of(name: TaskName, case: Case) -> object:
+    odd = case.get("returns", {})
+    return ODD_RESULTS[odd[name]] if name in odd else f"{name}'s result"

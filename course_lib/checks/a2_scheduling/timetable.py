@@ -61,6 +61,9 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         evidence = f"You returned {show(given)}."
         raise Mistake("The plan does not give each task a start, at 0 s or later.", evidence)
     start = {name: round(given[name], 6) for name in sorted(tasks, key=given.__getitem__)}
+    if min(start[name] - case["durations"][name] for name in start) == 0:
+        evidence = f"You returned {show(start)}. Are these the moments at which the tasks end?"
+        raise Mistake("No task starts at 0 s.", evidence)
     end = {name: start[name] + case["durations"][name] for name in start}
     spans = [(name, start[name], end[name]) for name in start]
     audits = (_impossible, None), (_idle, BUSY), (_misjudged, case["criteria"][-1])

@@ -79,6 +79,10 @@ def blocked_in_later_levels(tasks, failed):
     return {name for level in levels[place + 1 :] for name in level}
 
 
+def blocked_by_part_of_a_name(tasks, failed):
+    return below(tasks, [n for n in tasks if any(dep in failed for dep in tasks[n]["deps"])])
+
+
 def required(fn):
     return fn.__code__.co_varnames[: fn.__code__.co_argcount - len(fn.__defaults__ or ())]
 
@@ -109,6 +113,21 @@ def wire_checking_early(functions):
     return [wiring()(functions[: count + 1]) for count in range(len(functions))][-1]
 
 
+def wire_comparing_neighbours(functions):
+    if any(a.__name__ == b.__name__ for a, b in pairwise(functions)):
+        raise ValueError("twice")
+    return wire_overwriting(functions)
+
+
+def refusing_cycles_of(*lengths):
+    def validate(tasks):
+        net = network(tasks)
+        if len(net) > len(tasks) or any(len(cycle) in lengths for cycle in nx.simple_cycles(net)):
+            raise ValueError("cannot run")
+
+    return validate
+
+
 FOOLING = {
     "fewest_first": {"a": {"deps": []}, "b": {"deps": ["a", "a"]}, "c": {"deps": ["b"]}},
     "outwards": graph("d", "a -> b -> c -> d", "a -> d"),
@@ -137,10 +156,15 @@ def rerun_like_make(tasks, changed, wanted):
     return [step for name in wanted for step in build(name)]
 
 
-def triage_by_components(tasks):
+def rerun_in_one_pass(tasks, changed, wanted):
+    stale = set(changed).union(*(blocked_in_passes(1)(tasks, name) for name in changed))
+    return [name for name in rerun_by_levels(tasks, changed, wanted) if name in stale]
+
+
+def triage_by_components(tasks, longest=None):
     net = network(tasks)
     unknown = {name for name in tasks if set(tasks[name]["deps"]) - set(tasks)}
-    cyclic = {name for cycle in nx.simple_cycles(net) for name in cycle}
+    cyclic = {name for cycle in nx.simple_cycles(net, longest) for name in cycle}
     reasons = dict.fromkeys(below(tasks, unknown | cyclic), "behind")
     return reasons | dict.fromkeys(cyclic, "cycle") | dict.fromkeys(unknown, "unknown")
 
@@ -205,6 +229,7 @@ WRONG = {
         (lambda tasks, order: edges(tasks), "that the order keeps"),
         (lambda t, o: {(b, a) for a, b in pairwise(o) if b in t[a]["deps"]}, "edge is missing"),
         (lambda t, o: broken_by_position(ancestry(t), o), "not an edge of the graph"),
+        (lambda t, o: o[0] and broken_by_position(t, o), "IndexError"),
         (broken_among_listed, "goes unnoticed"),
         (broken_with_absent_last, "left out is taken to break"),
     ],
@@ -214,6 +239,9 @@ WRONG = {
         (blocked_in_passes(1), "indirect"),
         (blocked_in_passes(2), "stops before"),
         (blocked_in_passes(1, all, topo_sort), "direct dependant is missing"),
+        (blocked_in_passes(2, order=lambda tasks: [*tasks, *reversed(tasks)]), "stops before"),
+        (blocked_by_part_of_a_name, "can still run"),
+        (lambda t, failed: nx.descendants(nx.DiGraph(edges(t)), failed), "NetworkXError"),
         (blocked_two_deep, "stops before"),
         (blocked_in_later_levels, "can still run"),
         (dependants, "Direct dependants are right; indirect ones are missing."),
@@ -223,6 +251,10 @@ WRONG = {
         (wiring(lambda fn: fn.__code__.co_varnames, len), "not one of the parameters"),
         (wiring(lambda fn: list(inspect.signature(fn).parameters)), "sound graph are refused"),
         (wiring(validate=len), "cannot run is accepted"),
+        (wiring(validate=refusing_cycles_of(1, 2)), "cannot run is accepted"),
+        (wiring(validate=refusing_cycles_of(2, 3)), "needs itself"),
+        (lambda fns: wiring()(fns) or None, "an empty list of functions"),
+        (wire_comparing_neighbours, "one name are accepted"),
         (wire_overwriting, "one name are accepted"),
         (wire_by_known_names, "setting is taken for a dependency"),
         (wire_checking_early, "sound graph are refused"),
@@ -242,6 +274,9 @@ WRONG = {
         (lambda t, c, w: rerun_by_levels(t, c[:1], w), "missing from the plan"),
         (lambda t, c, w: rerun_by_levels(t, c, w[:1]), "missing from the plan"),
         (lambda t, c, w: set(rerun_by_levels(t, c, w)), "a set has no order"),
+        (lambda t, c, w: rerun_by_levels(t, c or t, w), "up to date runs again"),
+        (lambda t, c, w: rerun_by_levels(t, c, w or t), "nobody asked for"),
+        (rerun_in_one_pass, "is declared before"),
         (rerun_like_make, "runs twice"),
         (lambda t, c, w: [n for n in t if n in rerun_by_levels(t, c, w)], "before its dependency"),
     ],
@@ -251,6 +286,7 @@ WRONG = {
         (triage_renaming("behind", "unknown"), "that it does not list"),
         (triage_renaming("cycle", "behind"), 'not reported as "cycle"'),
         (triage_renaming("cycle", "loop"), "not one of the three"),
+        (lambda tasks: triage_by_components(tasks, 4), 'not reported as "cycle"'),
         (triage_counting_repeats, "twice does no harm"),
         (triage_by_peeling_both_ends, "put on a cycle"),
         (triage_renaming("behind", "cycle"), "put on a cycle"),

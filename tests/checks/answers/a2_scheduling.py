@@ -146,7 +146,10 @@ async def bare_run_dag(tasks):
     return dict.fromkeys(await run_dag(tasks), "done")
 
 
-def by_futures(usable=lambda value: not isinstance(value, Exception), order=list, share=True):
+NOTHING = object()
+
+
+def by_futures(usable=lambda value: value is not NOTHING, order=list, share=True):
     async def carry_on(tasks):
         states, jobs = {}, {}
 
@@ -159,12 +162,12 @@ def by_futures(usable=lambda value: not isinstance(value, Exception), order=list
             inputs = await asyncio.gather(*map(job, order(tasks[name]["deps"])))
             states[name] = "skipped"
             if not all(map(usable, inputs)):
-                return LookupError(name)
+                return NOTHING
             try:
                 result = await tasks[name]["fn"](*inputs)
-            except Exception as error:
+            except Exception:
                 states[name] = "failed"
-                return error
+                return NOTHING
             states[name] = "done"
             return result
 
@@ -172,6 +175,11 @@ def by_futures(usable=lambda value: not isinstance(value, Exception), order=list
         return states
 
     return carry_on
+
+
+async def waiting_for_all_at_once(tasks):
+    await asyncio.wait([asyncio.create_task(asyncio.sleep(0)) for _ in tasks])
+    return await carry_on_by_waiting(tasks)
 
 
 async def by_polling(tasks):
@@ -279,6 +287,7 @@ WRONG = {
         (lambda tasks, durations: dict.fromkeys(tasks, 0), "too small"),
         (lambda t, d: {n: s for n, s in free_slack(t, d).items() if s}, "one entry for each"),
         (lambda t, d: {n: round(s) for n, s in slack_backwards()(t, d).items()}, "A slack is too"),
+        (lambda t, d: {n: round(s, 2) for n, s in slack_backwards()(t, d).items()}, "too large"),
         (slack_until_the_end, "too large"),
         (slack_within_level, "A slack is too"),
         (slack_backwards(leaf_has_until_the_end=False), "until the whole run ends"),
@@ -298,6 +307,11 @@ WRONG = {
         (by_levels(), "kept waiting"),
         (by_futures(usable=lambda value: True), "without one of its inputs"),
         (by_futures(usable=lambda value: isinstance(value, str)), "None is a result"),
+        (by_futures(usable=lambda value: value not in (NOTHING, 0)), "0 is a result"),
+        (by_futures(usable=lambda value: value not in (NOTHING, "failed")), '"failed" is a result'),
+        (by_futures(usable=lambda v: not (v is NOTHING or isinstance(v, Exception))), "KeyError()"),
+        (by_futures(order=dict.fromkeys), "in `deps` order"),
+        (waiting_for_all_at_once, "no tasks"),
         (by_futures(order=sorted), "in `deps` order"),
         (by_futures(share=False), "more than once"),
         (by_polling, "polling"),
@@ -315,7 +329,16 @@ WRONG = {
         (planner(lambda t, d, name: chain_ahead(t, d, name) - d[name]), "more urgent"),
         (planner(all_work_ahead), "more urgent"),
         (planner(one_step_ahead), "more urgent"),
+        (lambda t, d, k: {n: at + d[n] for n, at in planner()(t, d, k).items()}, "tasks end?"),
         (plan_by_batches, "stands idle"),
         (planner(one_end_at_a_time=True), "end together"),
     ],
+}
+
+STILL_RIGHT = {
+    # A second more or less leaves these graphs well past their goals.
+    "barrier_graph": ["1 => 2", "1 => 2 #2"],
+    "stalls": ["10 => 11", "10 => 11 #2", "10 => 11 #3", "60 => 61", "60 => 61 #2", "1 => 2"],
+    # One moves every time by the same second. The other is the length of a run with no tasks.
+    "slack": ["0 => 1", "0 => 1 #2"],
 }
