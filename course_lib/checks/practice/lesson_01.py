@@ -147,6 +147,14 @@ def wrong_wait(trace: Trace, span: Span, claimed: float) -> Fault:
     )
 
 
+ORDER_TIMES = {
+    "total": 14,
+    "total with risk before reserve": 14,
+    "dead time of risk": 5,
+    "dead time of charge": 0,
+    "total with no dead time": 11,
+}
+
 check = Checks(
     Exercise(
         name="flat_timeline",
@@ -182,20 +190,8 @@ check = Checks(
     quiz(
         "order_times",
         lesson=LESSON,
-        choices={
-            "total": [7, 9, 12, 14],
-            "total with risk before reserve": [7, 9, 12, 14],
-            "dead time of risk": [0, 1, 5, 6],
-            "dead time of charge": [0, 3, 5, 9],
-            "total with no dead time": [7, 9, 11, 14],
-        },
-        key={
-            "total": 14,
-            "total with risk before reserve": 14,
-            "dead time of risk": 5,
-            "dead time of charge": 0,
-            "total with no dead time": 11,
-        },
+        choices=dict.fromkeys(ORDER_TIMES, range(15)),
+        key=ORDER_TIMES,
         nudges={
             "total": "In a flat sequence, exactly one step is at work at any moment.",
             "total with risk before reserve": "Does any step get shorter, or overlap another?",

@@ -38,7 +38,8 @@ def dependants(tasks: dict[str, dict[str, list[str]]]) -> dict[str, list[str]]:
 
 
 def judge_dependants(case: Case, observation: Any) -> Iterator[Fault]:
-    tasks, found = case["tasks"], expect(observation, dict[str, set[str]])
+    tasks, given = case["tasks"], expect(observation, dict[str, list[str] | set[str]])
+    found = {name: set(listed) for name, listed in given.items()}
 
     def fault(misconception: str, name: str, reason: str) -> Fault:
         return Fault(
