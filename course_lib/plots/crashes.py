@@ -80,7 +80,7 @@ def _row_of(story: Story) -> _Row:
     reached = [place for place in story.crashes if place < len(story.points)]
     label = "; then ".join(f"{place}: {story.points[place]}" for place in reached)
     ending = ", ".join(status.state for status in story.endings)
-    return _Row(label or "no crash", Counter(story.effects), ending or "no instance")
+    return _Row(label or "no crash", Counter(story.effects), ending)
 
 
 def _wanted(rows: Sequence[_Row], expected: Counts | None) -> dict[str, int]:

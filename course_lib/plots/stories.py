@@ -32,7 +32,7 @@ KINDS = {
     "write": Key(Style(GREY, ink=MUTED), "journal write", "arrow"),
     "effect": Key(Style(GREEN, weight=2.8, sign="●"), "● it really happened", "arrow"),
     "repeat": Key(Style(GREEN, dashed=True, sign="↺"), "↺ a repeat, ignored", "arrow"),
-    "question": Key(Style(BLUE, weight=1.6, sign="?"), "? changes nothing", "arrow"),
+    "question": Key(Style(BLUE, weight=1.6, sign="○"), "○ only a question", "arrow"),
     "lost": Key(MISSING, "never arrives", "arrow"),
     "crash": Key(WRONG, "the process dies"),
     "restart": Key(READY, "a new process"),
@@ -116,7 +116,8 @@ def _abridge(told: Sequence[tuple[Event, bool]]) -> list[Row]:
     kept = set(nearest[:MOST_EVENTS])
     rows: list[Row] = []
     for keep, places in groupby(range(len(told)), kept.__contains__):
-        rows += [told[n] for n in places] if keep else [len(list(places))]
+        stretch = [told[n] for n in places]
+        rows += stretch if keep else [len(stretch)]
     return rows
 
 

@@ -1,0 +1,36 @@
+import re
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.browser
+
+SET_UP = """\
+from course_lib.cases.order_services import OrderServices, order_workflow
+from course_lib.plots import crash_explorer
+from course_lib.sim.crashes import Scenario
+
+def build():
+    services = OrderServices()
+    return order_workflow(services), services
+
+order = {"order_id": "A-1", "total": "40.00", "currency": "EUR"}
+scenario = Scenario(build, [("/shop", "event-1", order)])"""
+
+
+def test_choosing_a_cell_replays_it(lab):
+    notebook = lab.new_notebook(SET_UP, "crash_explorer(scenario)")
+    notebook.run_all()
+    assert notebook.errors() == []
+    output = notebook.output(1)
+    figure, words = output.locator("img"), output.locator("span[role=img]")
+    crash, effect = output.get_by_role("combobox").nth(0), output.get_by_role("combobox").nth(1)
+    expect(words).to_have_accessible_name(re.compile("Every run does that"))
+    before = figure.screenshot()
+    option = crash.locator("option", has_text=re.compile(r"after\snotifier"))
+    crash.select_option(option.get_attribute("value"))
+    effect.select_option(index=2)
+    expect(words).to_have_accessible_name(re.compile(r"notify \(a repeat, ignored\) \(marked\)"))
+    assert figure.screenshot() != before
+    output.get_by_role("checkbox").check()
+    expect(words).to_have_accessible_name(re.compile("engine to journal: notify interrupted"))
