@@ -18,6 +18,7 @@ _NOT_THE_STUDENTS = (
     sysconfig.get_path("stdlib"),
     sysconfig.get_path("purelib"),
     "<frozen",
+    "<class ",  # as networkx names the functions that it generates
 )
 
 

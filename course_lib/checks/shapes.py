@@ -66,6 +66,8 @@ def _mismatch(value: object, shape: Any, what: str) -> Mistake:
     found = value.kind if isinstance(value, Other) else show(value, 120)
     if isinstance(value, set | frozenset) and get_origin(shape) in (list, tuple):
         found += ", and a set has no order"
+    if value == {} and (get_origin(shape) or shape) is set:
+        found += ", which is a dict. An empty set is written `set()`"
     advice = " Is a `return` missing?" if value is None and what == "your result" else ""
     sentence = f"{what} should be {_noun(shape)}, but it is {found}.{advice}"
     return Mistake(WRONG_SHAPE, sentence[0].upper() + sentence[1:])

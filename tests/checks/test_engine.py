@@ -274,6 +274,7 @@ def test_other_values_are_read_for_what_they_mean():
     ("value", "shape", "words"),
     [
         ({"a"}, list[str], "a set has no order"),
+        ({}, set[str], "An empty set is written `set()`"),
         (None, set[str], "Is a `return` missing?"),
         ({"a": True}, dict[str, float], 'The entry "a" of your result should be a number'),
         ([("a",)], list[tuple[str, str]], "An item of your result should be a `tuple[str, str]`"),
