@@ -34,7 +34,7 @@ class OrderServices:
 
     def __init__(self, path: str | os.PathLike[str] = ":memory:", latency: Seconds = 0) -> None:
         self.latency = latency
-        self._db = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
         self._db.executescript("""
             CREATE TABLE IF NOT EXISTS effects (service, action, order_id, detail, key UNIQUE);
             CREATE INDEX IF NOT EXISTS by_order ON effects (order_id);

@@ -55,7 +55,7 @@ class Database:
 
     def _connect(self, uri: str) -> sqlite3.Connection:
         return sqlite3.connect(
-            uri, self.wait, uri=True, isolation_level=None, check_same_thread=False
+            uri, timeout=self.wait, uri=True, isolation_level=None, check_same_thread=False
         )
 
     def _prepare(self, wal: bool) -> None:
