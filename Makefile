@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Kernels and tests start `python`, `jupyter` and `nbgrader` by name.
-export PATH := $(CURDIR)/$(BIN):$(PATH)
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/build/temporal/bin:$(PATH)
 # Without compiled bytecode, every kernel starts nearly twice as slowly.
 unexport PYTHONDONTWRITEBYTECODE
 
-NBVAL := --nbval --nbval-current-env notebooks solutions
+ON_TEMPORAL := notebooks/16_on_a_real_engine.ipynb
+NBVAL := --nbval --nbval-current-env notebooks solutions --ignore $(ON_TEMPORAL)
 
-.PHONY: setup lab formgrader test lint test-slow test-browser test-conda outputs bench
+.PHONY: setup lab formgrader test lint test-slow test-browser test-conda test-temporal outputs bench
 
 setup: .venv/test.installed
 
@@ -44,8 +45,16 @@ test-conda:
 	$(CONDA) env create --yes --quiet --prefix build/conda --file environment.yml
 	$(CONDA) run --prefix build/conda build/conda/bin/python -m pytest $(NBVAL)
 
+test-temporal: .venv/dev.installed build/temporal/bin/temporal
+	$(BIN)/pytest -m temporal tests/bridges/test_temporal.py
+	$(BIN)/pytest --nbval --nbval-current-env $(ON_TEMPORAL)
+
+build/temporal/bin/temporal:
+	$(CONDA) create --yes --quiet --prefix $(CURDIR)/build/temporal --override-channels --channel conda-forge temporalio-cli
+
+# Without Temporal, lesson 16 would store advice in place of its results, so it must be named.
 outputs: setup
-	$(BIN)/python scripts/store_outputs.py $(or $(NOTEBOOKS),notebooks/*.ipynb solutions/*/*.ipynb)
+	$(BIN)/python scripts/store_outputs.py $(or $(NOTEBOOKS),$(filter-out $(ON_TEMPORAL),$(wildcard notebooks/*.ipynb)) solutions/*/*.ipynb)
 
 bench: .venv/bench.installed
 	set -e; for script in benchmarks/[a-z]*.py; do echo "== $$script"; $(BIN)/python $$script; done

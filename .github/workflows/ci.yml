@@ -21,6 +21,7 @@ jobs:
       - run: make lint
       - run: make test-slow
       - run: make test-browser # the runner's image has Chromium
+      - run: make test-temporal CONDA="$CONDA/bin/conda"
 
   conda:
     runs-on: ubuntu-latest

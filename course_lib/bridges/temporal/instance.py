@@ -1,0 +1,112 @@
+"""One instance as Temporal workflow code: `decide` says what to do, and Temporal does it."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+
+from temporalio import workflow as temporal
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError
+
+from course_lib.bridges.temporal.wire import Message, activity_name, pack
+from course_lib.store import Entry, Instance
+from course_lib.workflow import Status, StepError, Workflow, decide
+from course_lib.workflow.handlers import context_for, describe_failure
+from course_lib.workflow.status import status_of
+
+YEAR = timedelta(days=365)
+
+
+# The sandbox guards against clocks, chance and I/O, of which `decide` uses none.
+@temporal.defn(name="course_workflow", sandboxed=False)
+class RunningInstance:
+    """The journal is a plain list. A worker rebuilds it by replaying the server's history."""
+
+    @temporal.init
+    def __init__(self, start: str) -> None:
+        definition, input, self.patience = json.loads(start)
+        self.workflow = Workflow.from_data(definition)
+        names = temporal.info().workflow_id, self.workflow.name, self.workflow.version
+        self.instance = Instance(*names, input, state=None, wake_at=None, owner=None)
+        self.journal: list[Entry] = []
+        self.attempts: list[asyncio.Task[None]] = []
+
+    @temporal.run
+    async def run(self, start: str) -> str:
+        while True:
+            decision = decide(self.workflow, self.journal, temporal.time())
+            self.journal += decision.entries
+            if decision.state:
+                self.instance = self.instance._replace(state=decision.state)
+                return decision.state
+            for entry in decision.entries:
+                if entry.kind == "started":
+                    self.attempts.append(asyncio.create_task(self.attempt(entry)))
+            await self.news(decision.wake_at)
+
+    async def news(self, until: float | None) -> None:
+        """Wait for the journal to grow, or for that time."""
+        seen, seconds = len(self.journal), None
+        if until is not None:  # a timer of no length would fire without the clock moving
+            seconds = min(max(until - temporal.time(), 0.001), YEAR.total_seconds())
+        try:
+            with suppress(TimeoutError):
+                await temporal.wait_condition(lambda: len(self.journal) > seen, timeout=seconds)
+        except asyncio.CancelledError:  # Temporal's own way to cancel must undo the effects too
+            self.cancel()
+
+    async def attempt(self, intent: Entry) -> None:
+        """One call of a handler, as an activity."""
+        try:
+            context = context_for(self.workflow, self.instance, self.journal, intent)
+            call = pack([intent, asdict(context)])
+        except (StepError, ValueError) as error:
+            kind, data = describe_failure(error)
+        else:
+            kind, data = await self.call(activity_name(intent.step, intent.action), call)
+        self.journal.append(Entry(temporal.time(), intent.step, kind, data, intent.action))
+
+    async def call(self, name: str, call: str) -> tuple[str, object]:
+        try:
+            answer = await temporal.execute_activity(
+                name,
+                call,
+                retry_policy=RetryPolicy(maximum_attempts=1),  # `decide` knows if a repeat is safe
+                heartbeat_timeout=timedelta(seconds=self.patience),
+                start_to_close_timeout=YEAR,  # `call_handler` keeps the step's own limit
+            )
+        except ActivityError:  # a handler's failure is an answer, so this is the worker's
+            return "interrupted", None
+        kind, data = json.loads(answer)
+        return kind, data
+
+    @temporal.signal
+    def approve(self, message: Message | None = None) -> None:
+        self.hear("approved", message or Message())
+
+    @temporal.signal
+    def reject(self, message: Message | None = None) -> None:
+        self.hear("rejected", message or Message())
+
+    @temporal.signal
+    def cancel(self, message: Message | None = None) -> None:
+        self.hear("cancel", message or Message())
+
+    def hear(self, kind: str, message: Message) -> None:
+        """An answer given in time counts, even if no worker was there to read it until later."""
+        now = temporal.time()
+        at = max([min(message.sent_at or now, now), *(entry.at for entry in self.journal)])
+        status = self.status_at(at)
+        meant = [step for step in status.waiting_for if message.step in (None, step)]
+        if status.can_cancel if kind == "cancel" else len(meant) == 1:
+            step = "" if kind == "cancel" else meant[0]
+            self.journal.append(Entry(at, step, kind, {"by": message.by}))
+
+    @temporal.query
+    def status(self) -> str:
+        return json.dumps(asdict(self.status_at(temporal.time())))
+
+    def status_at(self, now: float) -> Status:
+        return status_of(self.workflow, self.instance, self.journal, now)

@@ -1,0 +1,57 @@
+"""The order workflow on two worker processes, so that one can be killed in mid-charge."""
+
+import asyncio
+import subprocess
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Literal
+
+from course_lib.bridges.temporal.processes import running
+from course_lib.cases.order_services import OrderServices
+
+if TYPE_CHECKING:
+    from course_lib.bridges.temporal.engine import TemporalEngine
+
+Moment = Literal["before", "after"]  # the money has moved
+LONGEST_WAIT = 60  # seconds
+
+
+@dataclass(frozen=True)
+class Shop:
+    """The workers by name, and the services that they share."""
+
+    engine: "TemporalEngine"
+    workers: dict[str, subprocess.Popen[bytes]]
+    services: OrderServices
+    stall: Moment
+
+    async def kill_mid_charge(self, instance_id: str) -> str:
+        """Wait for the charge to stall, kill the worker that has it, and give that one's name."""
+        async with asyncio.timeout(LONGEST_WAIT):
+            while True:
+                name = (await self.engine.busy(instance_id)).get("charge")
+                if name and (self.stall == "before" or self.services.effects("charge")):
+                    self.workers[name].kill()
+                    return name
+                await asyncio.sleep(0.05)
+
+
+@asynccontextmanager
+async def two_workers(engine: "TemporalEngine", *, stall: Moment) -> AsyncIterator[Shop]:
+    """Workers for one order, whose first charge stalls "before" or "after" the money moves."""
+    if stall not in ("before", "after"):
+        raise ValueError(f'stall is "before" or "after", not {stall!r}.')
+    async with AsyncExitStack() as stack:
+        path = Path(stack.enter_context(TemporaryDirectory()), "services.db")
+        services = stack.enter_context(closing(OrderServices(path)))
+        command = [sys.executable, "-m", f"{__package__}.shop_worker"]
+        command += [engine.client.service_client.config.target_host, str(path), stall]
+        command.append(str(engine.patience))
+        workers = {}
+        for name in "worker 1", "worker 2":
+            workers[name] = await stack.enter_async_context(running(name, [*command, name]))
+        yield Shop(engine, workers, services, stall)

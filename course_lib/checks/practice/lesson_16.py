@@ -1,0 +1,183 @@
+"""Practice for lesson 16: replay a history, place code, and foresee what the server does."""
+
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import Any
+
+from course_lib.checks import Case, Checks, Exercise, Fault, quiz, show
+
+LESSON = "16_on_a_real_engine"
+
+# resume
+
+FRESH = "performs the calls that the history does not have"
+RECORDED = "answers recorded calls from the history, in order"
+CHANGED = "refuses code that no longer matches its history"
+
+
+def resume(
+    code: "Callable[..., Any]", history: "list[tuple[str, Any]]", perform: "Callable[[str], Any]"
+) -> "Any":
+    remaining = list(history)
+
+    def call(name: str) -> "Any":
+        if not remaining:
+            return perform(name)
+        recorded, result = remaining.pop(0)
+        if recorded != name:
+            raise RuntimeError(f"the code asks for {name}, but the history has {recorded}")
+        return result
+
+    return code(call)
+
+
+def _resume_cases(seed: int) -> Iterator[Case]:
+    def case(criterion: str, calls: str, *history: tuple[str, object]) -> Case:
+        return {"calls": calls.split(), "history": list(history), "criteria": [criterion]}
+
+    yield case(FRESH, "reserve charge")
+    yield case(RECORDED, "reserve charge", ("reserve", "R-1"))
+    yield case(RECORDED, "reserve charge", ("reserve", None), ("charge", 0))
+    yield case(RECORDED, "charge charge charge", ("charge", "C-1"), ("charge", "C-2"))
+    yield case(CHANGED, "risk reserve", ("reserve", "R-1"))
+    yield case(CHANGED, "charge reserve", ("reserve", "R-1"), ("charge", "C-1"))
+    chance = Random(seed)
+    for size in range(3, 9):
+        calls = chance.choices(["reserve", "risk", "charge", "notify"], k=size)
+        history = [(name, chance.randrange(100)) for name in calls[: chance.randrange(1, size)]]
+        yield case(RECORDED, " ".join(calls), *history)
+        calls[chance.randrange(len(history))] = "refund"
+        yield case(CHANGED, " ".join(calls), *history)
+
+
+def _observe_resume(answer: Any, case: Case) -> object:
+    performed: list[str] = []
+    got: list[object] = []
+
+    def perform(name: str) -> str:
+        performed.append(name)
+        return f"new {name}"
+
+    def code(call: Callable[[str], object]) -> str:
+        got.extend(call(name) for name in case["calls"])
+        return "completed"
+
+    refused, result = False, None
+    try:
+        result = answer(code, list(case["history"]), perform)
+    except RuntimeError as error:
+        if isinstance(error, NotImplementedError | RecursionError):
+            raise
+        refused = True
+    return {"performed": performed, "got": got, "refused": refused, "result": result}
+
+
+def _describe_resume(case: Case) -> str:
+    return f"code that calls {', '.join(case['calls'])} and history={show(case['history'])}"
+
+
+def _judge_resume(case: Case, seen: Any) -> Iterator[Fault]:
+    calls, history = case["calls"], case["history"]
+    setting = f"With {_describe_resume(case)}, "
+    performed = f"{setting}you performed {show(seen['performed'])}."
+    new = calls[len(history) :]
+    wanted = [result for _, result in history] + [f"new {name}" for name in new]
+    if any(name != recorded for name, (recorded, _) in zip(calls, history, strict=False)):
+        if not seen["refused"]:
+            yield Fault(
+                "Code that has left its history is allowed to go on.",
+                f"{setting}no `RuntimeError` was raised. Compare each call with the record "
+                "at the same position.",
+            )
+        elif seen["performed"]:
+            yield Fault("An activity is performed before the mismatch is refused.", performed)
+    elif seen["refused"]:
+        yield Fault("Code that matches its history is refused.", f"{setting}you raised an error.")
+    elif len(seen["performed"]) > len(new):
+        yield Fault("An activity is performed again.", f"{performed} Only {show(new)} were left.")
+    elif seen["performed"] != new:
+        yield Fault("A new call is not performed.", f"{performed} {show(new)} were left to do.")
+    elif seen["got"] != wanted:
+        yield Fault(
+            "A call does not return its own result.",
+            f"{setting}the calls returned {show(seen['got'])}, and not {show(wanted)}.",
+        )
+    elif seen["result"] != "completed":
+        yield Fault(
+            "The code's result is not returned.",
+            f'{setting}the code returned "completed", and you returned {show(seen["result"])}.',
+        )
+
+
+HOMES = {
+    "compare the total with 1000": "workflow",
+    "read today's exchange rate": "activity",
+    "ask a model for a category": "activity",
+    "wait two days": "workflow",
+    "read a limit from a file": "activity",
+}
+OUTCOMES = ["new", "duplicate", "conflict"]
+
+check = Checks(
+    Exercise(
+        name="resume",
+        lesson=LESSON,
+        criteria=[FRESH, RECORDED, CHANGED],
+        cases=_resume_cases,
+        observe=_observe_resume,
+        judge=_judge_resume,
+        describe=_describe_resume,
+        hints=[
+            "Define `call(name)` inside `resume`, and hand it to `code`.",
+            "Keep a list of the records not yet used. While it has any, `call` takes the first "
+            "and compares the names. Once it is empty, `call` turns to `perform`.",
+        ],
+        worked=resume,
+        lesson_learnt="Replay matches calls to records by position, so the order must not change.",
+    ),
+    quiz(
+        "homes",
+        lesson=LESSON,
+        choices=dict.fromkeys(HOMES, ["workflow", "activity"]),
+        key=HOMES,
+        nudges={
+            "compare the total with 1000": "The total is in the history. Can the answer change?",
+            "read today's exchange rate": "It changes nothing, but would a replay get the same?",
+            "ask a model for a category": "Would the model say the same on every replay?",
+            "wait two days": "An activity occupies a worker, and dies with it. A timer does not.",
+            "read a limit from a file": "Someone may edit the file before the next replay.",
+        },
+        hints=[
+            "Workflow code runs again at each replay, perhaps next week on another machine.",
+            "Anything that looks outside needs its result recorded, even if it changes nothing.",
+        ],
+        lesson_learnt="Reads are safe to retry but not to replay, so they are activities too.",
+    ),
+    quiz(
+        "forecasts",
+        lesson=LESSON,
+        choices={
+            "killed before": [0, 1, 2],
+            "no key": ["completed", "failed", "needs_human"],
+            "other source": OUTCOMES,
+            "long after": OUTCOMES,
+        },
+        key={
+            "killed before": 1,
+            "no key": "needs_human",
+            "other source": "new",
+            "long after": "new",
+        },
+        nudges={
+            "killed before": "The survivor asks payments first. What does it hear, and do next?",
+            "no key": "Can anyone tell whether the money moved? Would a repeat be safe?",
+            "other source": "Look at what the workflow id is made of.",
+            "long after": "The server can refuse only an id that it still remembers.",
+        },
+        hints=[
+            "The same `decide` runs on both engines, so lesson 12's rules hold.",
+            "Retention is to the server what `forget` is to the ledger.",
+        ],
+        lesson_learnt="The server remembers and retries. Keys and reconciling remain your job.",
+    ),
+)
