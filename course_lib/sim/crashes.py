@@ -43,6 +43,7 @@ class Story:
 
     crashes: Sequence[int]  # the places in `points` at which the process was to die
     points: list[str] = field(default_factory=list)  # every crash point that was reached
+    times: list[Seconds] = field(default_factory=list)  # when each of them was
     events: list[Event] = field(default_factory=list)
     endings: list[Status] = field(default_factory=list)  # one for each instance
     errors: list[tuple[str, BaseException]] = field(default_factory=list)  # raised by handlers
@@ -77,6 +78,7 @@ def crash_point(label: str) -> None:
             raise Crash
         story = process.world.story
         story.points.append(label)
+        story.times.append(process.world.store.clock())
         if len(story.points) - 1 in story.crashes:
             note("engine", "engine", f"crash {label}", "crash")
             process.dead.set()
@@ -133,7 +135,8 @@ class World:
         admission: Admission = await self.ask(lambda engine: engine.start(source, event_id, data))
         return admission
 
-    async def keep_running(self, workflow: Workflow, redeliver: Sequence[Delivery]) -> None:
+    async def keep_running(self, workflow: Workflow, scenario: "Scenario") -> None:
+        redeliver = scenario.deliveries
         while True:
             process = _Process(self)
             self._context = copy_context()
@@ -152,6 +155,8 @@ class World:
                         raise outcome
             await asyncio.sleep(self.downtime)
             note("engine", "engine", "restart", "restart")
+            if scenario.rebuild:
+                workflow = scenario.rebuild(self.story.services)
 
     def _keep_error(self, step: str, error: BaseException) -> None:
         self.story.errors.append((step, error))
@@ -172,6 +177,7 @@ class Scenario:
     visitors: Sequence[Visitor] = ()
     downtime: Seconds = 30
     horizon: Seconds = YEAR  # an instance that has not ended by then never will
+    rebuild: Callable[[Any], Workflow] | None = None  # from the services, after each crash
 
 
 def live_through(scenario: Scenario, crashes: Sequence[int] = ()) -> Story:
@@ -184,7 +190,7 @@ async def _live(scenario: Scenario, story: Story) -> Story:
     world = World(story, scenario.downtime)
     _world.set(world)
     with world.store:
-        process = asyncio.create_task(world.keep_running(workflow, scenario.deliveries))
+        process = asyncio.create_task(world.keep_running(workflow, scenario))
         outside: list[asyncio.Future[Any]] = []
         outside += [asyncio.create_task(world.deliver(*each)) for each in scenario.deliveries]
         outside += [asyncio.ensure_future(visit(world)) for visit in scenario.visitors]
