@@ -8,6 +8,7 @@ from course_lib.plots.axis import TimeAxis
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.controls import Player, Stepper
 from course_lib.plots.crashes import crash_explorer, plot_crash_grid
+from course_lib.plots.desk import invoice_desk
 from course_lib.plots.diagram import Edge, Node, draw_diagram
 from course_lib.plots.graphs import plot_graph
 from course_lib.plots.interleavings import plot_interleaving
@@ -41,6 +42,7 @@ __all__ = [
     "WorkflowUpload",
     "crash_explorer",
     "draw_diagram",
+    "invoice_desk",
     "kahn_stepper",
     "palette",
     "plot_admissions",

@@ -7,6 +7,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 from course_lib.graph import Seconds
 from course_lib.sim.crashes import crash_point, note
 from course_lib.store import Clock
+from course_lib.workflow import StepError
 
 T = TypeVar("T")
 Faults = Mapping[str, Iterable[str | None]]  # by call, as "accounts.post": what befalls each
@@ -23,16 +24,18 @@ FAULTS = {
 }
 
 
-class Refused(Exception):
+class Refused(StepError):
     """A definite no. Nothing was done, and asking again will not help."""
 
+    def __init__(self) -> None:
+        super().__init__("refused")
 
-class Throttled(Exception):
+
+class Throttled(StepError):
     """Nothing was done. The same call is turned away for `retry_after` more seconds."""
 
     def __init__(self, retry_after: Seconds) -> None:
-        super().__init__(f"try again in {retry_after:g} s")
-        self.retry_after = retry_after
+        super().__init__("throttled", retry_after=retry_after)
 
 
 class Call(NamedTuple):
@@ -67,7 +70,7 @@ class Service:
             await _silence("engine", self.name, action)
         if fault == "refuse":
             note("engine", self.name, f"{action}: refused", "question")
-            raise Refused(f"{self.name} refuses to {action}")
+            raise Refused
         if fault == "throttle":
             note("engine", self.name, f"{action}: throttled", "question")
             raise Throttled(self._throttled_until[action] - now)

@@ -230,7 +230,7 @@ class Approvers(_Mailbox):
             waiting = engine.status(instance_id).waiting_for
         except KeyError:  # the request named something that is no instance
             return False
-        return any([tell(instance_id, step, by="manager") for step in waiting])
+        return sum(tell(instance_id, step, by="manager") for step in waiting) > 0
 
     async def attend(self, world: World, managers: Sequence[str]) -> None:
         """Play these MANAGERS, one for each instance that asks; the last takes all the rest."""

@@ -74,7 +74,7 @@ def scenario(
         partial(send, upload if isinstance(upload, Upload) else Upload(upload, id=str(number)))
         for number, upload in enumerate(uploads, 1)
     ]
-    return Scenario(set_up, visitors=[*senders, manage], horizon=HORIZON)
+    return Scenario(set_up, visitors=[*senders, manage], horizon=HORIZON, rebuild=build)
 
 
 def process(
