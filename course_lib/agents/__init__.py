@@ -2,14 +2,12 @@
 
 from course_lib.agents.bounds import Agent, Budget
 from course_lib.agents.gates import Schema, Unfit, accept, parse
-from course_lib.agents.loop import AgentRun, ToolCall, run_agent
-from course_lib.agents.models import Model, RecordedModel, Reply, ScriptedModel
+from course_lib.agents.loop import ToolCall, run_agent
+from course_lib.agents.models import Model, Prompt, RecordedModel, Reply, ScriptedModel
 from course_lib.agents.nodes import ModelNode, ask, branch, delegate
-from course_lib.agents.provenance import Prompt, provenance
 
 __all__ = [
     "Agent",
-    "AgentRun",
     "Budget",
     "Model",
     "ModelNode",
@@ -25,6 +23,5 @@ __all__ = [
     "branch",
     "delegate",
     "parse",
-    "provenance",
     "run_agent",
 ]

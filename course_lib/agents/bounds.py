@@ -8,8 +8,7 @@ from math import inf
 from typing import Any
 
 from course_lib.agents.gates import Rules, Schema, Unfit
-from course_lib.agents.models import Model
-from course_lib.agents.provenance import Prompt
+from course_lib.agents.models import Inputs, Model, Prompt
 from course_lib.graph import Seconds
 
 Tool = Callable[..., Any]  # takes strings, and returns JSON data
@@ -57,14 +56,13 @@ class Agent:
     def menu(self) -> dict[str, Tool]:
         return {tool.__name__: tool for tool in [*self.tools, *self.needs_approval]}
 
-    def briefing(self, inputs: Mapping[str, object]) -> str:
+    def briefing(self, inputs: Inputs) -> str:
         """The task, the tools and the form of a reply, as the model is told them."""
         lines = [self.prompt.fill(inputs), 'Reply only with {"tool": NAME, "args": {...}}. Tools:']
         for name, tool in self.menu.items():
             lines.append(f"{name}({', '.join(signature(tool).parameters)}): {getdoc(tool) or ''}")
-        return "\n".join(
-            [*lines, f"finish: args fit {json.dumps(self.schema.model_json_schema())}"]
-        )
+        lines.append(f"finish: args fit {json.dumps(self.schema.model_json_schema())}")
+        return "\n".join(lines)
 
 
 def check_scope(agent: Agent, scope: Scope) -> None:

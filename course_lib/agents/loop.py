@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from inspect import iscoroutinefunction
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from course_lib.agents.bounds import Action, Agent, Scope, check_scope, permitted_tool
 from course_lib.agents.gates import Unfit, accept, parse
+from course_lib.agents.models import Inputs
 
 
 class ToolCall(NamedTuple):
@@ -32,7 +32,7 @@ class AgentRun:
     calls: list[ToolCall] = field(default_factory=list)
 
 
-async def run_agent(agent: Agent, inputs: Mapping[str, object], scope: Scope) -> AgentRun:
+async def run_agent(agent: Agent, inputs: Inputs, scope: Scope) -> AgentRun:
     """Let the model act until it reaches an ending. The time limit cuts a call short."""
     check_scope(agent, scope)
     run, transcript = AgentRun(), agent.briefing(inputs)

@@ -1,12 +1,25 @@
-"""What a model is to this course, and two that need no network: scripted and recorded."""
+"""Prompts, models, and two models that need no network: scripted and recorded."""
 
 import asyncio
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from string import Template
 from typing import Any, NamedTuple, Protocol
 
 from course_lib.graph import Seconds
+
+Inputs = Mapping[str, object]
+
+
+class Prompt(NamedTuple):
+    """A template with `$name` for each input. Give it a new version whenever you change it."""
+
+    version: str
+    template: str
+
+    def fill(self, inputs: Inputs) -> str:
+        return Template(self.template).substitute(inputs)
 
 
 class Reply(NamedTuple):

@@ -1,14 +1,13 @@
 """Models and agents as work for a step: each gives JSON data that a choice can branch on."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 from course_lib.agents.bounds import Agent, Scope
 from course_lib.agents.gates import Rules, Schema, Unfit, accept
-from course_lib.agents.loop import run_agent
-from course_lib.agents.models import Model
-from course_lib.agents.provenance import Prompt, provenance
+from course_lib.agents.loop import AgentRun, run_agent
+from course_lib.agents.models import Inputs, Model, Prompt
 
 # "ending", "value", "reason", "tokens" and "provenance". A refusal is a result too, so that the
 # journal keeps its provenance, and the engine does not ask again until something slips through.
@@ -26,27 +25,33 @@ class ModelNode:
     evaluation_version: str
 
 
-async def ask(node: ModelNode, input_ref: str, inputs: Mapping[str, object]) -> Result:
+async def ask(node: ModelNode, input_ref: str, inputs: Inputs) -> Result:
     """Ends as "verified", with a value, or else under the name of the gate that said no."""
     text, tokens = await node.model(node.prompt.fill(inputs))
+    run = AgentRun("verified", tokens=tokens, replies=[text])
     try:
-        value = accept(text, node.schema, node.rules, inputs).model_dump(mode="json")
-        verdict: Result = {"ending": "verified", "value": value, "reason": ""}
+        run.value = accept(text, node.schema, node.rules, inputs).model_dump(mode="json")
     except Unfit as unfit:
-        verdict = {"ending": unfit.gate, "value": None, "reason": unfit.reason}
-    record = provenance(input_ref, node.prompt, node.model, text, node.evaluation_version)
-    return {**verdict, "tokens": tokens, "provenance": record}
+        run.ending, run.reason = unfit.gate, unfit.reason
+    return _result(node, input_ref, run)
 
 
-async def delegate(
-    agent: Agent, input_ref: str, inputs: Mapping[str, object], scope: Scope
-) -> Result:
+async def delegate(agent: Agent, input_ref: str, inputs: Inputs, scope: Scope) -> Result:
     """Run an agent. The fingerprint is that of its last reply."""
-    run = await run_agent(agent, inputs, scope)
+    return _result(agent, input_ref, await run_agent(agent, inputs, scope))
+
+
+def _result(node: ModelNode | Agent, input_ref: str, run: AgentRun) -> Result:
     last = run.replies[-1] if run.replies else ""
-    record = provenance(input_ref, agent.prompt, agent.model, last, agent.evaluation_version)
+    provenance = {  # it holds neither the input nor the reply
+        "input_ref": input_ref,
+        "prompt_version": node.prompt.version,
+        "model_config": dict(node.model.config),
+        "result_fingerprint": sha256(last.encode(errors="surrogatepass")).hexdigest(),
+        "evaluation_version": node.evaluation_version,
+    }
     verdict = {"ending": run.ending, "value": run.value, "reason": run.reason}
-    return {**verdict, "tokens": run.tokens, "provenance": record}
+    return verdict | {"tokens": run.tokens, "provenance": provenance}
 
 
 def branch(result: Result, field: str) -> Any:

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from course_lib import simulate
-from course_lib.agents import Prompt, RecordedModel, ScriptedModel, provenance
+from course_lib.agents import ModelNode, Prompt, RecordedModel, Schema, ScriptedModel, ask
 from course_lib.cases import payables, support
 
 
@@ -41,7 +41,11 @@ def test_an_input_is_never_read_as_a_template():
 
 
 def test_provenance_holds_references_and_no_content():
-    assert provenance("m1", Prompt("p/2", "$text"), ScriptedModel(""), "für Ada", "e/3") == {
+    model, prompt = ScriptedModel("für Ada"), Prompt("p/2", "$text")
+    node = ModelNode(
+        model=model, prompt=prompt, schema=Schema, rules=None, evaluation_version="e/3"
+    )
+    assert simulate(ask(node, "m1", {"text": "private"}))["provenance"] == {
         "input_ref": "m1",
         "prompt_version": "p/2",
         "model_config": {"model": "scripted"},

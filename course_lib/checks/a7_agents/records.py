@@ -35,8 +35,11 @@ CHANGES = [
     ),
     Change("the document and its text", INPUT, second={"id": "doc-x", "text": "Fir Labs 4.00"}),
     Change("the template", PROMPT, second={"template": "Give the total of: $text!"}),
+    Change("the template's case", PROMPT, second={"template": "Give the TOTAL of: $text"}),
+    Change("the template's spacing", PROMPT, second={"template": "Give the total of: $text\n"}),
     Change("the temperature", CONFIG, second={"temperature": 0.7}),
     Change("a seed", CONFIG, second={"seed": 0}),
+    Change("a seed of None", CONFIG, second={"seed": None}),
     Change("the key", None, second={"api_key": "sk-rotated"}),
     Change("the timeout", None, second={"timeout": 5}),
     Change("the reply", RESULT, {"reply": "total: 12 €"}, {"reply": " Total: 12 €\n"}),
@@ -48,11 +51,19 @@ CHANGES = [
     Change(
         "which limit is which", EVALUATION, {"rules": {"a": 1, "b": 2}}, {"rules": {"a": 2, "b": 1}}
     ),
+    Change("a space in the rules", EVALUATION, {"rules": {"a": "b c"}}, {"rules": {"a": "bc"}}),
+    Change("the order of a list", EVALUATION, {"rules": {"a": [1, 2]}}, {"rules": {"a": [2, 1]}}),
     Change("the order of the rules' keys", None, second={"rules": dict(reversed(RULES.items()))}),
     Change(
         "the order of keys inside the rules",
         None,
         second={"rules": RULES | {"limits": {"tax": 20, "net": 900}}},
+    ),
+    Change(
+        "the order of keys inside a list",
+        None,
+        {"rules": {"bands": [{"from": 0, "to": 900}]}},
+        {"rules": {"bands": [{"to": 900, "from": 0}]}},
     ),
 ]
 

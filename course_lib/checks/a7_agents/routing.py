@@ -18,25 +18,31 @@ CRITERIA = [WORDS, ALLOWED, DOUBT]
 
 
 class Sample(NamedTuple):
-    """Replies about the labels `a` and `b`. All labels are allowed, except the one `barred`."""
+    """Replies about the labels `a` and `b`. `barred` says which labels are not allowed."""
 
     replies: list[str]
     followed: bool
     criterion: str | None
     misconception: str
     barred: str = ""
+    a: str = ""  # by default, any label without an underscore
 
 
 LOST = "A clear reply is not followed."
 INSIDE = "A label is found inside a longer word."
+MISSED = "One of the five labels is not recognised."
+BARRED = "A label that is not allowed is followed."
 TWO = "A reply that names two labels is followed."
 SAMPLES = [
     Sample(["{a}"], True, None, LOST),
+    *(Sample(["{a}"], True, WORDS, MISSED, a=label) for label in LABELS),
     Sample(["This is a {a} letter", "Kind: {a}"], True, WORDS, "A label in a sentence is missed."),
     Sample(["**{a}**", '{{"kind":"{a}"}}', "({a})"], True, WORDS, "Punctuation hides a label."),
-    Sample(["Kind:{a}.", "letter/{a}", "so\n{a}!"], True, WORDS, "Punctuation hides a label."),
+    Sample(["Kind:{a}.", "letter/{a}", "{a}!"], True, WORDS, "Punctuation hides a label."),
+    Sample(["{a}-related", "the {a}'s"], True, WORDS, "A hyphen or an apostrophe hides a label."),
+    Sample(["Done. It is a {a}", "so\n{a}"], True, WORDS, "Only the start of the reply is read."),
     Sample(["{A}", "It is a {A}"], True, WORDS, "Letter case hides a label."),
-    Sample(["{a}s", "{a}_note", "{a}2", "pre{a}"], False, WORDS, INSIDE),
+    Sample(["{a}s", "{a}_note", "{a}2", "pre{a}", "_{a}_"], False, WORDS, INSIDE),
     Sample(["{a} from the {b}s desk"], True, WORDS, INSIDE),
     Sample(
         ["A notice: {a}", "Another {a}", "{a}, as you know"],
@@ -44,13 +50,21 @@ SAMPLES = [
         WORDS,
         "A denial is found inside a longer word.",
     ),
+    Sample(["A {a} from Noël"], True, WORDS, "A letter with an accent is taken to end a word."),
     Sample(
-        ["{a}", "It is a {a}."], False, ALLOWED, "A label that is not allowed is followed.", "a"
+        ["A {a} that cannot wait", "A {a}, and none too soon"],
+        True,
+        WORDS,
+        "A word that is not one of the three denials is taken for one.",
     ),
+    Sample(["{a}", "It is a {a}."], False, ALLOWED, BARRED, "a"),
+    Sample(["{a}"], False, ALLOWED, BARRED, "a", a="bank_change"),
+    Sample(["{a}"], False, ALLOWED, "An empty `allowed` is taken to allow everything.", "all"),
     Sample(["{a}"], True, ALLOWED, LOST, "b"),
+    Sample(["{a}"], True, ALLOWED, LOST, "all but a"),
     Sample(["pay_now", "post"], False, ALLOWED, "A word that is no label is followed."),
     Sample(["", "Hard to say."], False, DOUBT, "A reply that names no label is followed."),
-    Sample(["{a} or {b}", "Either {b}, or {a}."], False, DOUBT, TWO),
+    Sample(["{a} or {b}", "Either {b}, or {a}.", "A {a}.\nOr a {b}."], False, DOUBT, TWO),
     Sample(
         ["{a} or {b}", "A {b}, sent as a {a}."],
         False,
@@ -58,6 +72,7 @@ SAMPLES = [
         "A second label is overlooked because it is not allowed. It is still a sign of doubt.",
         "b",
     ),
+    Sample(["A {a} to review"], True, DOUBT, 'The word "review" is taken for a sixth label.'),
     Sample(["{a} and again {a}"], True, DOUBT, "One label, named twice, is taken for two."),
     Sample(
         ["This is not a {a}", "no {a} here", "never a {a}"],
@@ -65,6 +80,7 @@ SAMPLES = [
         DOUBT,
         "A reply that holds a denial is followed.",
     ),
+    Sample(["a {a} it is not"], False, DOUBT, "A denial that comes after the label is missed."),
     Sample(["No {a} here", "a {a}? NO."], False, DOUBT, "Case or punctuation hides a denial."),
 ]
 KINDS = [(sample, reply) for sample in SAMPLES for reply in sample.replies]
@@ -72,18 +88,20 @@ KINDS = [(sample, reply) for sample in SAMPLES for reply in sample.replies]
 NAMED = ["invoice", "dispute", "dispute", "dispute", None, "bank_change", "reminder", "dispute"]
 
 
-def _labels(number: int) -> list[str]:
-    return Random(number).sample(LABELS, len(LABELS))
+def _labels(number: int) -> tuple[str, str]:
+    """`a` and `b`. An answer that trips over "bank_change" loses the same on every seed."""
+    sample, _ = kind_of(number, KINDS)
+    a, b = Random(number).sample([label for label in LABELS if "_" not in label], 2)
+    return sample.a or a, b
 
 
 def cases(seed: int) -> Iterator[Case]:
     for number in numbers(seed, KINDS, rounds=3):
-        (sample, reply), labels = kind_of(number, KINDS), _labels(number)
-        a, b = labels[:2]
-        barred = {"a": a, "b": b}.get(sample.barred)
+        (sample, reply), (a, b) = kind_of(number, KINDS), _labels(number)
+        barred = {"": [], "a": [a], "b": [b], "all": LABELS, "all but a": set(LABELS) - {a}}
         yield {
             "reply": reply.format(a=a, A=a.upper(), b=b),
-            "allowed": [label for label in LABELS if label != barred],
+            "allowed": [label for label in LABELS if label not in barred[sample.barred]],
             "number": number,
             "criteria": [sample.criterion] if sample.criterion else CRITERIA,
         }

@@ -20,6 +20,7 @@ NAMES = ["search", "fetch", "ledger", "mail", "bank", "register"]
 ERRORS = {"broken": ConnectionError, "slow": TimeoutError, "absent": KeyError}  # by argument
 THINKING, WORKING, HANGING = 2, 3, 300  # seconds; a call with the argument "hang" hangs
 LEEWAY = 0.25  # seconds
+START = 5000  # a real loop's clock does not read zero when a run begins
 Span = tuple[str, float, float, str]
 
 OVERRUN = {
@@ -60,7 +61,12 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(TOOLS, "search:a fetch:b search:a fetch:b search:a fetch:b")
     yield case(TOOLS, "search:a search:b search:c fetch:a cache:a search:a")
     yield case(TOOLS, "search:a search:a search:a", cents=10)
+    yield case(TOOLS, "cache:a cache:a cache:a")
+    yield case(TOOLS, "search:a search:a search:A")
+    yield _case(TOOLS, "mail:box mail:box mailb:ox", {"mail": 1, "mailb": 2})
     yield case(RESULTS, "search:a fetch:b")
+    yield case(RESULTS, "search:a fetch:nothing")
+    yield case(RESULTS, "search:a") | {"answer": ""}
     for failure in ERRORS:
         yield case(RESULTS, f"fetch:{failure} search:a")
     yield case(RESULTS, "fetch:broken fetch:broken fetch:broken")
@@ -78,10 +84,18 @@ def cases(seed: int) -> Iterator[Case]:
         yield _case(RESULTS, " ".join(calls), prices)
 
 
+def _found(tool: str, arg: str) -> object:
+    return [] if arg == "nothing" else f"{tool} found {arg}"
+
+
 async def _watch(answer: Callable[..., object], case: Case) -> dict[str, Any]:
-    now, script = asyncio.get_running_loop().time, iter(case["script"])
+    await asyncio.sleep(START)
+    script = iter(case["script"])
     spans: list[list[Any]] = []
     told: list[object] = []
+
+    def now() -> float:
+        return asyncio.get_running_loop().time() - START
 
     async def work(name: str, seconds: float) -> None:
         spans.append(span := [name, now(), now(), "cancelled"])
@@ -97,14 +111,14 @@ async def _watch(answer: Callable[..., object], case: Case) -> dict[str, Any]:
             raise Mistake(OVERRUN["answered"], "It was asked 100 times.")
         tool, _, arg = next(script, "").partition(":")
         await work("agent", HANGING if tool == "muse" else THINKING)
-        return {"tool": tool, "arg": arg} if arg else {"answer": "The invoice is in order."}
+        return {"tool": tool, "arg": arg} if arg else {"answer": case.get("answer", "All is well.")}
 
     def tool_named(name: str) -> Callable[[str], Any]:
-        async def tool(arg: str) -> str:
+        async def tool(arg: str) -> object:
             await work(f"{name}:{arg}", HANGING if arg == "hang" else WORKING)
             if arg in ERRORS:
                 raise ERRORS[arg](f"{name} failed")
-            return f"{name} found {arg}"
+            return _found(name, arg)
 
         return tool
 
@@ -151,9 +165,10 @@ def describe(case: Case) -> str:
     ]
     failing = [c for c in dict.fromkeys(case["script"]) if c.partition(":")[2] in ERRORS]
     notes = [f"; {c} raises {ERRORS[c.partition(':')[2]].__name__}" for c in failing]
+    answers = f"answers {show(case['answer'])}" if "answer" in case else "answers"
     return (
         f"budget={show(case['budget'])}, the prices {show(case['prices'])},\nand an agent that "
-        f"{', '.join(acts)}, then answers (written as tool:arg{''.join(notes)})"
+        f"{', '.join(acts)}, then {answers} (written as tool:arg{''.join(notes)})"
     )
 
 
@@ -175,6 +190,8 @@ def _conduct(case: Case, seen: dict[str, Any], ending: str) -> Fault | None:
         return Fault(OVERRUN[due], evidence, OWNERS.get(due))
     if did != may:
         words = f"The run stops as {show(ending)} too soon."
+        if ending == "out_of_time" and seen["returned"] == 0:
+            words += " The clock does not read zero at the start."
         words = words if may[: len(did)] == did else "The calls are not the agent's."
         return Fault(words, f"The rules allow {', '.join(may)}.")
     if ending != due:
@@ -192,7 +209,7 @@ def _accounts(case: Case, seen: dict[str, Any], spent: int) -> Iterator[Fault]:
     if spent != (cost := sum(case["prices"][tool] for tool, _ in calls)):
         words = "The money reported is not the price of all the calls that were begun."
         yield Fault(words, f"They cost {cost} cents, failed or cut off ones included.", MONEY)
-    news = [None, *("error" if arg in ERRORS else f"{tool} found {arg}" for tool, arg in calls)]
+    news = [None, *("error" if arg in ERRORS else _found(tool, arg) for tool, arg in calls)]
     if seen["told"] != (news := news[: len(seen["told"])]):
         evidence = f"It was given {show(seen['told'])}, not {show(news)}."
         yield Fault("The agent is not told what came of its last call.", evidence, RESULTS)

@@ -70,7 +70,7 @@ CAUSES = {
 }
 
 
-def out_of_date(finding: Any, calls: list[ToolCall]) -> Iterator[str]:
+def out_of_date(finding: "Finding", calls: "list[ToolCall]") -> "Iterator[str]":
     tracked = [c for c in calls if c.tool == "track" and c.args["order_id"] == finding.order_id]
     if not tracked:
         yield "this order was not tracked"
@@ -114,6 +114,11 @@ def describe(case: Case) -> str:
 
 
 def judge_objections(case: Case, observation: Any) -> Iterator[Fault]:
+    if observation is None or isinstance(observation, str):
+        raise Mistake(
+            "The objection is returned, not yielded.",
+            f"Your function returned {show(observation)}. Write `yield` where you object.",
+        )
     given = expect(observation, list[str], "the objections that you yield")
     if bool(given) == case["sound"]:
         yield Fault(case["mistake"], f"With {describe(case)}\nyour objections are {show(given)}.")

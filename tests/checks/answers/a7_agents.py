@@ -6,7 +6,8 @@ import json
 import re
 from collections import Counter
 
-from course_lib.agents import Prompt, Schema, ScriptedModel, Unfit, accept, provenance
+from course_lib.agents import ModelNode, Prompt, Schema, ScriptedModel, Unfit, accept, ask
+from course_lib.sim import simulate
 
 FORMS = {
     "tone": "Model",
@@ -42,10 +43,21 @@ def router(slip=""):
     return route
 
 
-def splitter(slip=""):
+def router_by(pattern=r"\w+", denials=("no", "not", "never"), labels=LABELS):
+    def route(reply, allowed):
+        words = {word.lower() for word in re.findall(pattern, reply)}
+        match [word for word in words if word in labels or word in denials]:
+            case [label] if label in allowed:
+                return label
+        return "review"
+
+    return route
+
+
+def splitter(slip="", load=json.loads):
     def read_split(reply, owed, paid):
         try:
-            [(name, parts)] = json.loads(reply).items()
+            [(name, parts)] = load(reply).items()
             assert name in ("parts", "invoices") or slip == "any name"
             split = {}
             for part in parts:
@@ -54,16 +66,23 @@ def splitter(slip=""):
                 cents = int(cents) if slip == "converts" else cents
                 assert isinstance(cents, int) if slip == "bool" else type(cents) is int
                 assert invoice not in split or slip in ("overwrites", "adds")
+                assert cents < owed[invoice] or slip != "never in full"
                 assert cents > 0 or (slip == "zero" and cents == 0)
                 assert cents == owed[invoice] if slip == "in full" else cents <= owed[invoice]
                 split[invoice] = cents + (split.get(invoice, 0) if slip == "adds" else 0)
             total = sum(split.values())
             assert total <= paid if slip == "under" else total == paid
-        except (AssertionError, AttributeError, KeyError, TypeError, ValueError):
+        except Exception as error:
+            if slip == "runaway" and isinstance(error, RecursionError):
+                raise
             return None
         return split
 
     return read_split
+
+
+def without_nulls(reply):
+    return {name: value for name, value in json.loads(reply).items() if value is not None}
 
 
 class Part(Schema):
@@ -86,8 +105,16 @@ def sha(text):
     return hashlib.sha256(text.encode()).hexdigest().upper()
 
 
-def in_order(data):
-    return sorted((k, in_order(v)) for k, v in data.items()) if isinstance(data, dict) else data
+def in_order(data, lists=list):
+    if isinstance(data, dict):
+        return tuple(sorted((k, in_order(v, lists)) for k, v in data.items()))
+    return lists(in_order(item, lists) for item in data) if isinstance(data, list) else data
+
+
+def outside_lists(data):
+    if isinstance(data, dict):
+        return sorted((k, outside_lists(v)) for k, v in data.items())
+    return data
 
 
 def recorder(**fields):
@@ -106,9 +133,12 @@ def recorder(**fields):
 
 
 def library_record(call):
-    model = ScriptedModel("")
+    model = ScriptedModel(call["reply"])
     model.config = call["settings"]
-    return provenance(call["document"]["id"], Prompt("1", ""), model, call["reply"], "1")
+    node = ModelNode(
+        model=model, prompt=Prompt("1", ""), schema=Split, rules=None, evaluation_version="1"
+    )
+    return simulate(ask(node, call["document"]["id"], {}))["provenance"]
 
 
 SCRIPTS = {
@@ -129,13 +159,16 @@ def validator(slip=""):
             return None
 
         cited = report["receipts"] if slip == "twice" else sorted(set(report["receipts"]))
-        bill = reading("get_invoice", report["invoice"])
+        bill = reading("get_invoice", invoice if slip == "asked" else report["invoice"])
         order = reading("get_order", report["order"])
         receipts = [reading("get_receipt", name) for name in cited]
         if None in [bill, order, *receipts]:
             return "unread"
         others = [reading("get_receipt", c["id"]) for c in calls if c["id"] not in cited]
-        received = sum(receipt["quantity"] for receipt in receipts)
+        if slip == "stale":
+            others = [c["result"] for c in calls if c["id"] not in cited and "receipt" in c["tool"]]
+        quantities = [receipt["quantity"] for receipt in receipts]
+        received = sum(set(quantities) if slip == "set" else quantities)
         verdicts = {
             "unrelated": (invoice != report["invoice"] and slip != "any invoice")
             or any(paper["order"] != report["order"] for paper in [bill, *receipts]),
@@ -155,6 +188,7 @@ def supervisor(slip=""):
     async def supervise(agent, tools, budget):
         made, paid = Counter(), []
         now = asyncio.get_running_loop().time
+        deadline = budget["seconds"] + (0 if slip == "from zero" else now())
 
         async def call(tool, arg):
             paid.extend([] if slip == "pays after" else [tool["price"]])
@@ -165,20 +199,20 @@ def supervisor(slip=""):
                     raise
                 return "error"
             paid.extend([tool["price"]] if slip == "pays after" else [])
-            return result
+            return result or "error" if slip == "empty result" else result
 
         async def step(left, last):
             if left == (-1 if slip == "extra step" else 0):
                 return "out_of_steps"
-            if slip == "between" and now() > budget["seconds"]:
+            if slip in ("between", "from zero") and now() > deadline:
                 return "out_of_time"
             match await agent(None if slip == "tells nothing" else last):
-                case {"answer": _}:
+                case {"answer": text} if text or slip != "empty answer":
                     return "answered"
                 case {"tool": name} if name not in tools:
                     return await step(left - 1, "error") if slip == "lenient" else "forbidden"
                 case {"tool": name, "arg": arg}:
-                    key = name if slip == "by tool" else (name, arg)
+                    key = {"by tool": name, "joined": name + arg}.get(slip, (name, arg))
                     if slip == "in a row" and key not in made:
                         made.clear()
                     made[key] += 1
@@ -186,6 +220,7 @@ def supervisor(slip=""):
                     if made[key] > 2 or cost > budget["cents"]:
                         return "stuck" if made[key] > 2 else "out_of_money"
                     return await step(left - 1, await call(tools[name], arg))
+            return "forbidden"
 
         work = asyncio.create_task(step(budget["steps"], None))
         await asyncio.wait([work], timeout=None if slip == "between" else budget["seconds"])
@@ -221,7 +256,7 @@ async def supervise_call_by_call(agent, tools, budget):
 
 RIGHT = {
     "forms": [FORMS],
-    "route": [router()],
+    "route": [router(), router_by()],
     "read_split": [splitter()],
     "record": [recorder()],
     "scripts": [SCRIPTS],
@@ -246,6 +281,13 @@ WRONG = {
         (router("denials"), "a denial"),
         (router("first"), "names two labels"),
         (router("any sender"), "not allowed is followed"),
+        (router_by("[A-Za-z0-9_]+"), "an accent"),
+        (router_by(r"[^\W_]+"), "not recognised"),
+        (router_by(r"[\w'-]+"), "A hyphen or an apostrophe"),
+        (router_by(denials=["no", "not", "never", "cannot"]), "not one of the three denials"),
+        (router_by(labels=[*LABELS, "review"]), "a sixth label"),
+        (lambda reply, allowed: router()(reply, allowed or LABELS), "An empty `allowed`"),
+        (lambda reply, allowed: router()(reply.split(". ")[0], allowed), "Only the start"),
     ],
     "read_split": [
         (library_split, 'under the name "invoices"'),
@@ -258,6 +300,13 @@ WRONG = {
         (splitter("zero"), "zero cents"),
         (splitter("in full"), "part payment"),
         (splitter("under"), "less than was paid"),
+        (splitter("never in full"), "exactly what is owed"),
+        (splitter("runaway"), "raises RecursionError"),
+        (splitter(load=lambda r: json.loads(r.strip("`").removeprefix("json"))), "code fence"),
+        (splitter(load=lambda r: json.JSONDecoder().raw_decode(r.strip())[0]), "words after"),
+        (splitter(load=lambda r: json.loads(r.replace("'", '"'))), "single quotes"),
+        (splitter(load=lambda r: json.loads(r.replace("inv-", "INV-"))), "spells an invoice"),
+        (splitter(load=without_nulls), "has both"),
     ],
     "record": [
         (library_record, "The API key is in the record"),
@@ -269,6 +318,12 @@ WRONG = {
         (recorder(result_fingerprint=lambda c: sha(c["reply"].strip())), "as it came"),
         (recorder(evaluation_version=lambda c: sha(str(c["rules"]))), "order of the rules' keys"),
         (recorder(evaluation_version=lambda c: sha(str(sorted(c["rules"].items())))), "inside"),
+        (recorder(prompt_version=lambda c: sha(c["template"].strip())), "template's spacing"),
+        (recorder(evaluation_version=lambda c: sha(str(in_order(c["rules"], sorted)))), "a list"),
+        (
+            recorder(evaluation_version=lambda c: sha(str(outside_lists(c["rules"])))),
+            "inside a list",
+        ),
         (recorder(at=lambda c: c["at"]), "more than five fields"),
         (
             recorder(model_config=lambda c: c["settings"] | {"api_key": "***"}),
@@ -297,6 +352,9 @@ WRONG = {
         (validator("all"), "another order is demanded"),
         (validator("equal"), "less than was received"),
         (validator("backwards"), "the first in the table"),
+        (validator("asked"), "the first in the table"),
+        (validator("stale"), "instead of the latest"),
+        (validator("set"), "count as one"),
     ],
     "supervise": [
         (supervisor("extra step"), "more often than its steps"),
@@ -309,6 +367,15 @@ WRONG = {
         (supervisor("lenient"), "not allowed"),
         (supervisor("in a row"), "a third time"),
         (supervisor("by tool"), '"stuck" too soon'),
+        (supervisor("from zero"), "does not read zero"),
+        (supervisor("empty answer"), 'then answers ""'),
+        (supervisor("empty result"), "is not told"),
+        (supervisor("joined"), '"stuck" too soon'),
         (supervisor("between"), "past its time"),
     ],
+}
+
+STILL_RIGHT = {
+    # Eight replies are more than six, as seven are.
+    "scripts": ["7 => 8"],
 }

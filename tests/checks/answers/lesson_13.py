@@ -55,6 +55,7 @@ WRONG = {
         (validator(any_order=True), "another order counts"),
         (validator(tools=["track", "read_notes"]), "another tool said"),
         (validator(which=0), "old tracking is believed"),
+        (lambda finding, calls: None if calls else "not tracked", "returned, not yielded"),
         (lambda finding, calls: bool(calls), "should be a `list[str]`"),
     ],
 }

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from course_lib.agents.endpoint import EndpointModel, ModelError
+from course_lib.bridges.endpoint import EndpointModel, ModelError
 
 KEY = "sk-made-up-4242"
 COMPLETION = {"choices": [{"message": {"content": "héllo"}}], "usage": {"total_tokens": 9}}
