@@ -1,13 +1,16 @@
 """A student's first hour, in the student edition."""
 
+import pytest
+
 from course_lib.checks.practice import lesson_04
 from course_lib.checks.report import worked_source
 from course_lib.cli import main
 
+expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.browser
+
 
 def test_run_a_lesson_move_a_slider_fail_a_check_and_mend_it(lab):
-    from playwright.sync_api import expect
-
     main(["bundle", str(lab.folder)])
     lesson = lab.open("notebooks/04_parallel_levels.ipynb")
     lesson.run_all()
@@ -17,7 +20,7 @@ def test_run_a_lesson_move_a_slider_fail_a_check_and_mend_it(lab):
     figure = sliders.locator("img.widget-image").first
     before = figure.screenshot()
     address = figure.get_attribute("src")
-    sliders.locator(".noUi-handle").first.press("End")
+    sliders.locator(".widget-slider", has_text="risk").get_by_role("slider").press("End")
     expect(figure).not_to_have_attribute("src", address)
     assert figure.screenshot() != before
 
