@@ -181,7 +181,7 @@ def test_effects_are_undone_latest_first(finish, services):
 )
 def test_a_worker_killed_mid_charge_leaves_one_charge(run, engine_for, source, stall, then):
     async def story():
-        engine = engine_for(ORDER, ORDER.version, patience=3)
+        engine = engine_for(ORDER, ORDER.version, patience=5)
         async with two_workers(engine, stall=stall) as shop:
             instance = (await engine.start(source, *SMALL)).instance_id
             killed = await shop.kill_mid_charge(instance)
@@ -194,6 +194,19 @@ def test_a_worker_killed_mid_charge_leaves_one_charge(run, engine_for, source, s
         assert shop.workers[survivor].poll() is not None
 
     run(story())
+
+
+def test_an_order_that_is_never_charged_leaves_nobody_to_kill(run, engine_for, source, monkeypatch):
+    async def story():
+        engine = engine_for(ORDER, ORDER.version)
+        async with two_workers(engine, stall="after") as shop:
+            instance = (await engine.start(source, "e", order("-1"))).instance_id
+            assert (await engine.wait(instance, to_end=True)).state == "rejected"
+            await shop.kill_mid_charge(instance)
+
+    monkeypatch.setattr("course_lib.bridges.temporal.shop.LONGEST_WAIT", 0.2)
+    with pytest.raises(TimeoutError, match="no charge stalled"):
+        run(story())
 
 
 def test_an_effect_without_a_key_is_not_repeated_when_its_worker_stops(run, engine_for, source):
@@ -233,7 +246,7 @@ def test_an_answer_with_no_worker_counts_by_when_it_was_sent(
     run, engine_for, source, services, in_time, state
 ):
     async def story():
-        brief = ORDER.replacing(replace(ORDER["approval"], expires=6))
+        brief = ORDER.replacing(replace(ORDER["approval"], expires=10))
         engine = engine_for(order_workflow(services, brief))
         async with engine.worker():
             instance = (await engine.start(source, *LARGE)).instance_id
@@ -306,7 +319,7 @@ def test_rounds_keep_their_state_and_dicts_their_order(finish):
 
 
 def test_a_slow_plain_handler_is_not_taken_for_a_dead_worker(finish):
-    status = finish(alone(Step("slow", effect="disk"), lambda _: time.sleep(5)), patience=3)
+    status = finish(alone(Step("slow", effect="disk"), lambda _: time.sleep(8)), patience=5)
     assert status.state == "completed"
 
 

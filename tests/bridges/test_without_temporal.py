@@ -42,3 +42,10 @@ def test_a_program_that_does_not_start_is_quoted():
     command = [sys.executable, "-c", "raise SystemExit('the port is taken')"]
     with pytest.raises(RuntimeError, match="the server did not start: the port is taken"):
         asyncio.run(running("the server", command).__aenter__())
+
+
+def test_a_program_that_stays_silent_is_given_up(monkeypatch):
+    monkeypatch.setattr("course_lib.bridges.temporal.processes.LONGEST_START", 0.1)
+    command = [sys.executable, "-c", "input()"]
+    with pytest.raises(RuntimeError, match="the server did not start: it printed nothing"):
+        asyncio.run(running("the server", command).__aenter__())

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from subprocess import PIPE, Popen
 from tempfile import TemporaryFile
 
@@ -15,11 +15,14 @@ async def running(name: str, command: list[str]) -> AsyncIterator[Popen[bytes]]:
     with TemporaryFile() as log, Popen(command, stdin=PIPE, stdout=PIPE, stderr=log) as process:
         try:
             assert process.stdout
-            async with asyncio.timeout(LONGEST_START):
-                ready = await asyncio.to_thread(process.stdout.readline)
+            ready = b""
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LONGEST_START):
+                    ready = await asyncio.to_thread(process.stdout.readline)
             if not ready:
                 log.seek(0)
-                raise RuntimeError(f"{name} did not start: {log.read().decode(errors='replace')}")
+                why = log.read().decode(errors="replace") or "it printed nothing."
+                raise RuntimeError(f"{name} did not start: {why}")
             yield process
         finally:
             process.kill()

@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
@@ -31,13 +32,17 @@ class Shop:
 
     async def kill_mid_charge(self, instance_id: str) -> str:
         """Wait for the charge to stall, kill the worker that has it, and give that one's name."""
-        async with asyncio.timeout(LONGEST_WAIT):
-            while True:
-                name = (await self.engine.busy(instance_id)).get("charge")
-                if name and (self.stall == "before" or self.services.effects("charge")):
-                    self.workers[name].kill()
-                    return name
-                await asyncio.sleep(0.05)
+        deadline = time.monotonic() + LONGEST_WAIT
+        while time.monotonic() < deadline:
+            name = (await self.engine.busy(instance_id)).get("charge")
+            if name and (self.stall == "before" or self.services.effects("charge")):
+                self.workers[name].kill()
+                return name
+            await asyncio.sleep(0.05)
+        raise TimeoutError(
+            f"no charge stalled within {LONGEST_WAIT} s. Is the order valid, and small enough "
+            "to need no approval?"
+        )
 
 
 @asynccontextmanager
