@@ -93,6 +93,10 @@ def findings(seed: int) -> Iterator[Case]:
         ([], False, "A finding is believed although nothing was tracked."),
         ([differs], False, "A finding that contradicts the tracking is believed."),
         ([["track", other, said]], False, "The tracking of another order counts as evidence."),
+        *(
+            ([["track", alike, said]], False, "An order whose id looks alike counts as this one.")
+            for alike in (ours[:-1], f"{ours}0")
+        ),
         ([["read_notes", ours, said]], False, "What another tool said counts as tracking."),
         ([agrees, differs], False, "An old tracking is believed over a newer one."),
         ([differs, agrees], True, "An old tracking overrules a newer one."),

@@ -32,6 +32,7 @@ def _job_cases(seed: int) -> Iterator[Case]:
     yield {"jobs": {"lint": {"needs": []}, "unit": {"needs": "lint"}}, "criteria": [ONE_NAME]}
     yield {"jobs": {"lint": {"runs-on": "ubuntu-latest"}}, "criteria": [NO_NEEDS]}
     yield {"jobs": {"unit": {"name": "Unit tests", "needs": "lint"}, "lint": {"name": "Style"}}}
+    yield {"jobs": {"build-docs": {}, "deploy": {"needs": "build-docs"}}, "criteria": [ONE_NAME]}
     chance = Random(seed)
     for size in 4, 7, 10:
         jobs: dict[str, dict[str, object]] = {}

@@ -25,12 +25,12 @@ def swap(base=Schema, pattern=r"^A-\d+$", above=34, reason=Literal["too_large", 
     )
 
 
-def validator(tools=("track",), any_order=False, which=-1):
+def validator(tools=("track",), same=str.__eq__, which=-1):
     def objections(finding, calls):
         seen = [
             result
             for tool, args, result in calls
-            if tool in tools and (any_order or args == {"order_id": finding.order_id})
+            if tool in tools and same(args["order_id"], finding.order_id)
         ]
         return [] if seen and seen[which] == finding.status else ["not shown"]
 
@@ -52,7 +52,9 @@ WRONG = {
         (CAUSES | {"moody": "model_config"}, "What came out"),
     ],
     "out_of_date": [
-        (validator(any_order=True), "another order counts"),
+        (validator(same=lambda *_: True), "another order counts"),
+        (validator(same=str.startswith), "looks alike"),
+        (validator(same=lambda tracked, ours: tracked in ours), "looks alike"),
         (validator(tools=["track", "read_notes"]), "another tool said"),
         (validator(which=0), "old tracking is believed"),
         (lambda finding, calls: None if calls else "not tracked", "returned, not yielded"),

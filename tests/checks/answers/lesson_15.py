@@ -1,5 +1,7 @@
 """Other answers to the practice in lesson 15."""
 
+import re
+
 from course_lib import topo_sort
 from course_lib.bridges.analysis import analyze
 from course_lib.cases.workflow_files import NIGHTLY_VALUATION
@@ -15,6 +17,10 @@ def by_matching(jobs):
         return ()
 
     return {key: job | {"deps": deps(job)} for key, job in reversed(jobs.items())}
+
+
+def by_splitting(jobs):
+    return {k: {"deps": re.findall(r"\w+", str(j.get("needs", "")))} for k, j in jobs.items()}
 
 
 def by_flooding(tasks, closed):
@@ -58,6 +64,7 @@ WRONG = {
         (lambda jobs: {k: {"deps": j.get("needs", [])} for k, j in jobs.items()}, "as a string"),
         (lambda jobs: by_matching({k: j for k, j in jobs.items() if "needs" in j}), "left out"),
         (lambda jobs: by_matching({j.get("name", k): j for k, j in jobs.items()}), "jobs' keys"),
+        (by_splitting, "not the jobs that it needs"),
         (lambda jobs: jobs, "no list under"),
     ],
     "route": [
