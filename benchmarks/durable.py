@@ -32,12 +32,12 @@ def ours(path: Path, wal: bool = True) -> Iterator[RunOne]:
     with (
         Store(path, wal=wal) as store,
         Engine(store, workflow.bind(**dict.fromkeys(STEPS, add_one))) as engine,
-        asyncio.Runner() as loop,
+        closing(asyncio.new_event_loop()) as loop,
     ):
 
         def run(event: str) -> int:
             instance = engine.start("/bench", event, {}).instance_id
-            return int(loop.run(engine.run(instance)).results["notify"])
+            return int(loop.run_until_complete(engine.run(instance)).results["notify"])
 
         yield run
 

@@ -122,11 +122,15 @@ class Store(DedupLedger):
                 bell.set_result(None)
 
         self._bells[ring] = instance_id, loop
-        timer = None if seconds is None else loop.call_later(seconds, ring)
-        for task in also:
-            task.add_done_callback(ring)
+        timer = None
         try:
-            await bell
+            if also:
+                await asyncio.sleep(0)  # a task that never waits is over by then
+            if not any(task.done() for task in also):
+                timer = None if seconds is None else loop.call_later(seconds, ring)
+                for task in also:
+                    task.add_done_callback(ring)
+                await bell
         finally:
             del self._bells[ring]
             if timer:
