@@ -16,7 +16,7 @@ GONE = "(left out)"
 USUAL = {"invoice": "INV-7", "cents": 500}
 CHANGES: dict[str, dict[str, list[object]]] = {
     ENVELOPE: {
-        "id": [GONE, "", 7, None, "0"],
+        "id": [GONE, "", 7, None, "0", " "],
         "source": [GONE, ""],
         "type": [GONE, ""],
         "specversion": [GONE, "0.3", 1.0],
@@ -24,6 +24,7 @@ CHANGES: dict[str, dict[str, list[object]]] = {
         "traceParent": ["00-4b"],
         "trace_id": ["4b"],
         "región": ["eu"],
+        "region\n": ["eu"],
     },
     TIME: {
         "time": [
@@ -42,6 +43,7 @@ CHANGES: dict[str, dict[str, list[object]]] = {
         "traceparent": ["00-4b", None],
         "region": ["eu", None],
         "2fa": ["yes"],
+        "42": ["yes"],
         "datacontenttype": ["application/json"],
     },
     DATA: {

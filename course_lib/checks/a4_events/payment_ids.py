@@ -1,15 +1,14 @@
 """payment_ids: ids for the lines of a bank statement, which has none."""
 
-import builtins
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import combinations
 from random import Random
-from string import punctuation
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
+from course_lib.checks.joined_keys import likeliest_collision
+from course_lib.checks.restarting import another_process
 
 STABLE = "a payment has one id in every export"
 APART = "different payments have different ids"
@@ -20,6 +19,11 @@ Payment = tuple[str, str, str, int]
 RENT: Payment = ("2026-03-02", "Acme", "INV-7", 500)
 FEE: Payment = ("2026-03-02", "Borel", "INV-9", 120)
 LATER: Payment = ("2026-03-03", "Corvo", "INV-4", 990)
+LONG = "Invoices 2026/Q1/0001 to 2026/Q1/0417, less credit note 3"
+
+
+def _payment(payer: str, reference: str, cents: int = 500) -> Payment:
+    return "2026-03-02", payer, reference, cents
 
 
 def _case(criteria: list[str], *exports: list[Payment]) -> Case:
@@ -35,13 +39,17 @@ def cases(seed: int) -> Iterator[Case]:
     for place in range(4):
         other: Any = (*RENT[:place], LATER[place], *RENT[place + 1 :])
         yield _case([APART], [RENT], [other])
-    for glue in ["::", "", " ", "\n", "\t", "\0", "\x1f", "||", ", ", " | ", *punctuation]:
-        left, right = (RENT[0], f"A{glue}B", "C", 5), (RENT[0], "A", f"B{glue}C", 5)
-        yield _case([APART], [left], [right])
+    for text, alike in [("Elm", "ELM"), ("Elm", "Elm "), ("Möbel", "Mübel"), (LONG, LONG + "2")]:
+        yield _case([APART], [_payment(text, "INV-7")], [_payment(alike, "INV-7")])
+        yield _case([APART], [_payment("Acme", text)], [_payment("Acme", alike)])
+    yield _case([APART], [_payment("12", "34")], [_payment("34", "12")])
+    yield _case([APART])  # `observe` searches for its exports
     yield _case([APART], [(RENT[0], "A", "INV-1", 15)], [(RENT[0], "A", "INV-11", 5)])
     yield _case([TWINS], [RENT, RENT])
     yield _case([TWINS], [RENT], [RENT, RENT])
     yield _case([TWINS], [RENT, RENT, FEE], [RENT, FEE, RENT, RENT])
+    # Written with nothing between, the eleventh of 1 cent reads like the first of 11 cents.
+    yield _case([APART], [_payment("A", "B", cents=1)] * 12, [_payment("A", "B", cents=11)] * 2)
     chance = Random(seed)
     for criterion in [STABLE, APART, TWINS] * 2:
         pool = [
@@ -53,60 +61,58 @@ def cases(seed: int) -> Iterator[Case]:
         yield _case([criterion], *exports[-1 if criterion == APART else 0 :])
 
 
-@contextmanager
-def _another_process(answer: Any, salt: int) -> Iterator[None]:
-    """As after a restart: `hash` gives other numbers, and what the answer notes down is lost."""
-    reachable = [*getattr(answer, "__globals__", {}).values()]
-    reachable += getattr(answer, "__defaults__", None) or ()
-    notes: list[Any] = [value for value in reachable if isinstance(value, dict | set | list)]
-    before = [note.copy() for note in notes]
-    real = builtins.hash
-    builtins.hash = lambda value: real(value) ^ salt
-    try:
-        yield
-    finally:
-        builtins.hash = real
-        for note, content in zip(notes, before, strict=True):
-            if len(note) > len(content):
-                note.clear()
-                (note.extend if isinstance(note, list) else note.update)(content)
-
-
-def observe(answer: Any, case: Case) -> list[object]:
-    results = []
-    for number, export in enumerate(case["exports"]):
+def observe(answer: Any, case: Case) -> dict[str, Any]:
+    def ids_for(export: list[Payment], number: int = 0) -> Any:
         lines = [
             dict(zip(FIELDS, payment, strict=True)) | {"row": row, "exported": 1000 + 60 * number}
             for row, payment in enumerate(export, 1)
         ]
-        with _another_process(answer, salt=number):
-            result = answer(lines)
-            results.append(list(result) if isinstance(result, Iterator) else result)
-    return results
+        result = answer(lines)
+        return list(result) if isinstance(result, Iterator) else result
+
+    def id_of(payer: str, reference: str) -> str:
+        return "".join(expect(ids_for([_payment(payer, reference)]), list[str]))
+
+    with another_process(answer, -1):
+        exports = case["exports"] or [[_payment(*texts)] for texts in likeliest_collision(id_of)]
+    results = []
+    for number, export in enumerate(exports):
+        with another_process(answer, number):
+            results.append(ids_for(export, number))
+    return {"found": [] if case["exports"] else exports, "results": results}
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:
     exports, lines = [], []
-    for number, (payments, result) in enumerate(zip(case["exports"], observation, strict=True), 1):
+    given_out = zip(case["exports"] or observation["found"], observation["results"], strict=True)
+    for number, (payments, result) in enumerate(given_out, 1):
         ids = expect(result, list[str])
         if len(ids) != len(payments) or not all(ids):
             raise Mistake("There is not one non-empty id for each line.", f"You gave {show(ids)}.")
         exports.append(list(zip(payments, ids, strict=True)))
         lines += [f"export {number}: `{show(p)}` gets `{show(i, 160)}`" for p, i in exports[-1]]
     evidence = "\n".join(lines)
-    owner: dict[str, Payment] = {}
+    owners: dict[str, Payment] = {}
     for payment, given in (pair for export in exports for pair in export):
-        if owner.setdefault(given, payment) != payment:
-            yield Fault("Two payments that differ get one id, so one is lost.", evidence)
+        if (owner := owners.setdefault(given, payment)) != payment:
+            both = f"`{show(owner)}` and\n`{show(payment)}` both get `{show(given, 160)}`"
+            yield Fault("Two payments that differ get one id, so one is lost.", both)
             return
     if any(len(set(export)) < len(export) for export in exports):
-        yield Fault("Two look-alike lines of one export get one id, so one is lost.", evidence)
+        lost = "Two look-alike lines of one export get one id, so one is lost."
+        yield Fault(lost, evidence, TWINS)
         return
     for one, other in combinations(exports, 2):
         shared = Counter(payment for payment, _ in one) & Counter(payment for payment, _ in other)
         if len(set(one) & set(other)) < shared.total():
             yield Fault("A payment gets a new id in a later export, so it counts twice.", evidence)
             return
+
+
+def describe(case: Case) -> str:
+    if not case["exports"]:
+        return "payers and references that hold punctuation and control characters"
+    return f"exports of (date, payer, reference, cents) = {show(case['exports'])}"
 
 
 exercise = Exercise(
@@ -116,7 +122,7 @@ exercise = Exercise(
     cases=cases,
     observe=observe,
     judge=judge,
-    describe=lambda case: f"exports of (date, payer, reference, cents) = {show(case['exports'])}",
+    describe=describe,
     hints=[
         "Which fields describe the payment, and which only describe the export?",
         "Look-alikes cannot be told apart, and need not be. What matters is how many there are.",

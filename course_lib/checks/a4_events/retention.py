@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, expect, show
+from course_lib.checks.joined_keys import likeliest_collision
 
 VERDICTS = "tells new, duplicate and conflict apart"
 FORGETS = "forgets an event on time"
@@ -19,13 +20,13 @@ STORIES: list[tuple[str, str, list[Row]]] = [
     (VERDICTS, "A redelivery is not recognised.", [(0, *A), (1, *A), (2, *B)]),
     (VERDICTS, "An id is only unique within its source.", [(0, *A), (1, "/mail", "7", 500)]),
     (VERDICTS, "A conflict is missed, or replaces the record.", [(0, *A), (1, *CHANGED), (2, *A)]),
-    *(
-        (VERDICTS, "Joined keys collide.", [(0, f"a{glue}b", "c", 5), (0, "a", f"b{glue}c", 5)])
-        for glue in ["", "::", *":/|-_,.# "]
-    ),
+    (VERDICTS, "Two different events are taken for one.", [(0, "a", "b", 5), (0, "b", "a", 5)]),
+    (VERDICTS, "Two different events are taken for one.", [(0, "a", "b", 5), (0, "a", "B", 5)]),
+    (VERDICTS, "Two different events are taken for one.", [(0, "a", "b", 5), (0, "A", "b", 5)]),
+    (VERDICTS, "Joined keys collide.", []),  # `observe` searches for its rows
     (FORGETS, "An event is forgotten too soon.", [(0, *A), (9, *A)]),
     (FORGETS, "An event is remembered for too long.", [(0, *A), (25, *A), (26, *A)]),
-    (FORGETS, "An event is forgotten after exactly `keep` seconds.", [(0, *A), (10, *A)]),
+    (FORGETS, "An event is still known after exactly `keep` seconds.", [(0, *A), (10, *A)]),
     (FORGETS, "A forgotten event leaves a trace.", [(0, *A), (15, *CHANGED), (16, *A)]),
     (RENEWS, "A duplicate does not renew the record.", [(0, *A), (8, *A), (16, *A)]),
     (RENEWS, "A conflict renews the record.", [(0, *A), (8, *CHANGED), (12, *A)]),
@@ -52,10 +53,16 @@ def cases(seed: int) -> Iterator[Case]:
         yield {"keep": keep, "rows": rows, "mistake": mistake, "criteria": [criterion]}
 
 
-def observe(answer: Any, case: Case) -> list[tuple[object, int]]:
+def observe(answer: Any, case: Case) -> dict[str, Any]:
+    def key_of(source: str, event_id: str) -> object:
+        memory: dict[object, object] = {}
+        answer(memory, {"source": source, "id": event_id, "data": {"cents": 5}}, 0, case["keep"])
+        return next(iter(memory), None)
+
+    rows = case["rows"] or [(0, *texts, 5) for texts in likeliest_collision(key_of)]
     memory: dict[object, object] = {}
     seen: list[tuple[object, int]] = []
-    for now, source, event_id, cents in case["rows"]:
+    for now, source, event_id, cents in rows:
         fields = [("cents", cents), ("currency", "EUR")]
         data = dict(fields[:: -1 if len(seen) % 2 else 1])
         verdict = answer(
@@ -63,14 +70,15 @@ def observe(answer: Any, case: Case) -> list[tuple[object, int]]:
         )
         seen.append((verdict, len(memory)))
         memory = deepcopy(memory)  # as if it had been saved, and loaded by another process
-    return seen
+    return {"found": [] if case["rows"] else rows, "seen": seen}
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:
     """Each verdict has to agree with the answer's own earlier ones."""
     keep, lines = case["keep"], [f"With keep={case['keep']}:"]
     vouched: list[Row] = []
-    for row, (result, size) in zip(case["rows"], observation, strict=True):
+    rows = case["rows"] or observation["found"]
+    for row, (result, size) in zip(rows, observation["seen"], strict=True):
         now, source, event_id, cents = row
         verdict = expect(result, str)
         lines.append(f"at {now} s, {show((source, event_id))} for {cents} cents: {show(verdict)}")
@@ -84,6 +92,8 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         ):
             held = f"it came at {same[-1][0]} s for {same[-1][3]} cents" if same else ""
             why = f"The ledger should know that {held}." if same else "It should not be on record."
+            if same and verdict == "conflict":
+                why += " Equal data may come with its keys in another order."
             yield Fault(case["mistake"], "\n".join([*lines, why]))
             return
         vouched += [row] * (verdict != "conflict")
@@ -95,6 +105,12 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
             return
 
 
+def describe(case: Case) -> str:
+    if not case["rows"]:
+        return "sources and ids that hold punctuation and control characters"
+    return f"keep={case['keep']} and (now, source, id, cents) = {show(case['rows'])}"
+
+
 exercise = Exercise(
     name="admit",
     lesson="08_events_and_the_dedup_ledger",
@@ -102,9 +118,7 @@ exercise = Exercise(
     cases=cases,
     observe=observe,
     judge=judge,
-    describe=lambda case: (
-        f"keep={case['keep']} and (now, source, id, cents) = {show(case['rows'])}"
-    ),
+    describe=describe,
     hints=[
         "For each event you need its first data, and one time. Which time?",
         "Forget first, then decide. A forgotten event then needs no case of its own.",

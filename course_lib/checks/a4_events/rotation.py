@@ -50,10 +50,12 @@ def _stories(chance: Random, now: int) -> Iterator[Case]:
     yield story(BYTES, good, "The body has gained a newline.", body + b"\n")
     yield story(BYTES, f"t={now},{old}={mac(old, now, raw)}", "The body is not UTF-8.", raw)
     yield story(BYTES, f"t={now},{old}={mac(old, now - 50)}", "The timestamp has been changed.")
+    yield story(BYTES, header(f"0{now}", old), "The timestamp was signed with a leading zero.")
     yield story(BYTES, good[:-56], "The signature is cut short.")
     yield story(BYTES, good + "00", "The signature has something added.")
     yield story(SEVERAL, header(now, old, new), "It is signed with both keys.")
     yield story(SEVERAL, header(now, unknown, old), "The first key is one that we do not have.")
+    yield story(SEVERAL, f"{good},{unknown}=c2lnbg==", "A part that we ignore ends in `==`.")
     yield story(SEVERAL, header(now, unknown), "We do not have its only key.")
     yield story(SEVERAL, f"{good},{new}={mac(unknown)}", "Only the first signature is good.")
     yield story(SEVERAL, f"t={now},{new}={mac(unknown)},{old}={mac(old)}", "Only the last is good.")
@@ -72,8 +74,10 @@ def _stories(chance: Random, now: int) -> Iterator[Case]:
     for age in [200, -200, 120, -120, 121, -121, chance.randint(-119, 119)]:
         about = f"It is dated {abs(age)} s {'before' if age > 0 else 'after'} now."
         yield story(WINDOW, header(now - age, old), about)
-    for t in ["soon", "", "nan", f"{now}.0", f"+{now}", "²"]:
+    arabic = "".join(chr(0x660 + int(digit)) for digit in str(now))  # `int` reads these
+    for t in ["soon", "", "nan", f"{now}.0", f"+{now}", f"{now}\n", "²", arabic]:
         yield story(MALFORMED, header(t, old), f"Its timestamp is {show(t)}.")
+    yield story(MALFORMED, header("9" * 5000, old), "Its timestamp has 5,000 digits.")
     yield story(MALFORMED, "", "The header is empty.")
     yield story(MALFORMED, f"t={now}", "It has no signature.")
     yield story(MALFORMED, f"{old}={mac(old)}", "It has no timestamp.")
@@ -98,11 +102,12 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     accepted, now, parts = expect(observation, bool), case["now"], case["header"].split(",")
     witnesses = [
         name
-        for t in range(now - 120, now + 121)
+        for second in range(now - 120, now + 121)
+        for t in (f"{second}", f"0{second}")
         if f"t={t}" in parts
         for name, key in case["keys"].items()
         if now in range(key["from"], key["until"] or now + 1)
-        and f"{name}={hmac.digest(key['secret'], b'%d.' % t + case['body'], 'sha256').hex()}"
+        and f"{name}={hmac.digest(key['secret'], t.encode() + b'.' + case['body'], 'sha256').hex()}"
         in parts
     ]
     evidence = f"{case['about']} You returned {accepted} for\n`{describe(case)}`"
@@ -128,7 +133,8 @@ exercise = Exercise(
     hints=[
         "Take it in three parts: split the header, judge the timestamp, look for a good signature.",
         "`str.partition` always gives three pieces, so no part can make it raise. `int` takes more "
-        "than digits, and `hmac.compare_digest` raises on text that is not ASCII: give it bytes.",
+        "than the digits 0 to 9, and raises on thousands of them. `hmac.compare_digest` raises on "
+        "text that is not ASCII: give it bytes.",
         "Go through your own keys, not the header's names. Skip those that are not in force now, "
         "and stop early only on a success.",
     ],

@@ -1,17 +1,13 @@
 """payment_key: equal for one action and different for any other, in the form that a bank takes."""
 
-import builtins
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
-from inspect import getclosurevars, isfunction
 from random import Random
-from string import punctuation
-from types import CodeType
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from course_lib.checks import Case, Exercise, Fault, expect, show
+from course_lib.checks.joined_keys import likeliest_collision
+from course_lib.checks.restarting import another_process
 
 Request = dict[str, Any]
 
@@ -46,7 +42,6 @@ CHANGES = {
     "instalment": Change(PARTIAL, "The next instalment falls due."),
     "intent": Change(PARTIAL, "The money came back, and the company means to pay anew."),
 }
-GLUES = ["", "::", " ", *punctuation, *map(chr, range(32)), "||", "--", "__", ", ", " | "]
 
 
 def _request(chance: Random) -> Request:
@@ -82,11 +77,15 @@ def cases(seed: int) -> Iterator[Case]:
     first = _request(chance)
     number = first["number"]
     yield _case(first, first, REPEAT, Change(UNSTABLE, "The process restarts, and asks again."))
-    for spelling in number.lower(), f" {number} ":
+    for spelling in number.lower(), f" {number} ", f"\t{number}\n":
         story = "The invoice is scanned again, and its number is read a little differently."
         yield _case(first, first | {"number": spelling}, REPEAT, Change(SPELLING, story))
     for field, text in [
         ("vendor", first["vendor"].lower()),
+        ("vendor", first["vendor"] + " "),
+        ("vendor", first["vendor"] + "é"),
+        ("number", number + "é"),
+        ("number", number.replace("-", "-0")),
         ("number", number.replace("-", "/")),
         ("number", number.replace("-", "- ")),
     ]:
@@ -95,45 +94,31 @@ def cases(seed: int) -> Iterator[Case]:
     long = first | {"vendor": "Müller & Söhne " * 3, "number": f"{'2026/Q1/' * 5}{number}"}
     for field in "vendor", "number":
         yield _case(long, _changed(long, field), APART, Change(CUT, "These are two invoices."))
+    one, other = _with_texts(first, "12", "34"), _with_texts(first, "34", "12")
+    yield _case(one, other, APART, Change(PARTIAL, "These are two invoices."))
+    one, other = first | {"instalment": 2}, first | {"intent": 2}
+    yield _case(one, other, APART, Change(PARTIAL, "These are two actions."))
     one, other = first | {"instalment": 11}, first | {"intent": 11}
     yield _case(one, other, APART, Change(JOINED, "These are two actions."))
-    yield {"requests": [first], "criteria": [APART]}
+    yield {"requests": [first], "criteria": [APART]}  # `observe` searches for its texts
 
 
-def _shifted(request: Request, glue: str) -> list[Request]:
-    """Two requests whose texts read alike when joined by `glue`, in either order."""
-    long = f"1{glue}1"
-    return [request | {"vendor": long, "number": "1"}, request | {"vendor": "1", "number": long}]
-
-
-def _texts_in(code: object) -> list[str]:
-    """The string constants of some code. Any of them may be what it joins its parts with."""
-    if isinstance(code, CodeType):
-        return [text for constant in code.co_consts for text in _texts_in(constant)]
-    return [code] if isinstance(code, str) else []
+def _with_texts(request: Request, vendor: str, number: str) -> Request:
+    return request | {"vendor": vendor, "number": number}
 
 
 def observe(answer: Any, case: Case) -> list[object]:
     """A key for each request, and one for the last as a restarted process would make it."""
     if "change" not in case:
-        glues = [*GLUES, *_texts_in(getattr(answer, "__code__", None))]
-        return [(glue, *map(answer, _shifted(case["requests"][0], glue))) for glue in glues]
-    with ExitStack() as process:
-        for table in _tables(answer):
-            process.enter_context(patch.dict(table))  # what is added to it dies with the process
+
+        def key_of(vendor: str, number: str) -> object:
+            return answer(_with_texts(case["requests"][0], vendor, number))
+
+        return [(*texts, key_of(*texts)) for texts in likeliest_collision(key_of)]
+    with another_process(answer, 1):
         keys = [answer(dict(request)) for request in case["requests"]]
-    real_hash = hash
-    with patch.object(builtins, "hash", lambda value: real_hash((value, "in a new process"))):
+    with another_process(answer, 2):
         return [*keys, answer(dict(case["requests"][-1]))]
-
-
-def _tables(answer: object) -> list[dict[Any, Any]]:
-    """The dicts in which a function could remember the keys that it has given out."""
-    if not isfunction(answer):
-        return []
-    outside = getclosurevars(answer)
-    values = [*outside.globals.values(), *outside.nonlocals.values(), *(answer.__defaults__ or ())]
-    return [value for value in values if isinstance(value, dict)]
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:
@@ -164,10 +149,10 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
 
 
 def _collisions(request: Request, observation: Any) -> Iterator[Fault]:
-    for glue, one, other in expect(observation, list[tuple[str, Any, Any]]):
-        if one == other:
-            contrast = _contrast(_shifted(request, glue), one, other)
-            yield Fault(JOINED, f"These are two actions. {contrast}")
+    (*first, one), (*second, other) = expect(observation, list[tuple[str, str, Any]])
+    if one == other:
+        pair = [_with_texts(request, *first), _with_texts(request, *second)]
+        yield Fault(JOINED, f"These are two actions. {_contrast(pair, one, other)}")
 
 
 def _contrast(pair: list[Request], one: object, other: object) -> str:

@@ -36,6 +36,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case([([2, 1], "b"), ([3], None)], 3, WHOLE)
     yield _case([([1], "b"), ([], "c"), ([2], None)], 5, WHOLE)
     yield _case([([1], ""), ([2], 0), ([3], None)], 5, WHOLE)
+    yield _case([([1], 2), ([2], "2"), ([3], None)], 5, WHOLE)
     yield _case([([], None)], 2, WHOLE)
     yield _case([([1], "b"), ([2], "c"), ([3], None)], 2, BOUND)
     yield _case([([1], "b"), ([2], None)], 2, BOUND)

@@ -26,7 +26,7 @@ def _case(criterion: str, **fields: object) -> Case:
 
 def cases(seed: int) -> Iterator[Case]:
     yield _case(FLAT)
-    yield _case(FLAT, attempt=2, beneficiary="Ada Elm", card_number="4111")
+    yield _case(FLAT, attempt=2, beneficiary="Ada Elm", card_number="4111", Code="7731")
     yield _case(FLAT, cents=12000, rate=1.5, blocked=True, note=None, memo="", code=None)
     yield _case(NESTED, input={"number": "INV-7", "email": "ap@elm.example"})
     yield _case(NESTED, lines=[{"currency": "EUR", "cents": 900}], tags=["rush", ["vip"], {}])
@@ -38,6 +38,8 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(MESSAGES, error={"message": "Ada Elm is away"}, input={"to": ["Ada Elm"]})
     yield _case(MESSAGES, email="ap+eu@elm.example", message="no reply from <ap+eu@elm.example>")
     yield _case(MESSAGES, short="Elm", payee="Elm Print Ltd", message="Elm Print Ltd is not Elm")
+    yield _case(MESSAGES, trade="Print", payee="Elm Print Ltd", message="Elm Print Ltd is away")
+    yield _case(MESSAGES, payee="Li", message="no reply to refDE44500105x from Li: limit reached")
     yield _case(MESSAGES, memo="", tries=3, message="gave up on DE44500105 after 3 tries")
     yield _case(MESSAGES, message=["Ada Elm"], error={"message": 4111})
     yield _case(INTACT)

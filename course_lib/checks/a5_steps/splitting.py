@@ -79,7 +79,7 @@ def cases(seed: int) -> Iterator[Case]:
         "cents": chance.randint(1, 500) * 100,
     }
     yield _case(SPLIT, note)
-    yield _case(SPLIT, note, accounts="slow", mail="slow")
+    yield _case(RETRY, note, accounts="slow", mail="slow")
     yield _case(RETRY, note, mail="down down well")
     yield _case(RETRY, note, accounts="silent well")
     yield _case(RETRY, note, mail="silent silent slow")
@@ -87,10 +87,14 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(KEYS, note, note)
     yield _case(KEYS, note, note | {"vendor": "V50"}, note | {"number": "CN-100"})
     yield _case(KEYS, note, note | {"cents": note["cents"] + 1})
+    for glue in ["", *"-_:/| "]:
+        one, other = {"vendor": f"1{glue}1", "number": "1"}, {"vendor": "1", "number": f"1{glue}1"}
+        yield _case(KEYS, note | one, note | other)
     yield _case(ENDINGS, note, accounts="refuses")
     yield _case(ENDINGS, note, mail="refuses")
     yield _case(ENDINGS, note, mail="down")
     yield _case(ENDINGS, note, accounts="silent")
+    yield _case(ENDINGS, note, accounts="silent silent slow", mail="silent")
 
 
 def _announced(handler: Callable[[Context], Any]) -> Callable[[Context], Any]:
@@ -178,6 +182,7 @@ def _of_the_effects(case: Case, seen: Any) -> Iterator[str]:
 def _of_the_endings(case: Case, seen: Any) -> Iterator[str]:
     moods = {name: script[-1] for name, script in case["moods"].items()}
     called, state = [service for service, _ in seen["calls"]], seen["states"][-1]
+    recovers = any(len(script) > 1 for script in case["moods"].values())
     if {"running", "waiting"} & set(seen["states"]):
         yield "The instance has not ended after an hour."
     if any(mood == "refuses" and called.count(name) > 1 for name, mood in moods.items()):
@@ -185,7 +190,7 @@ def _of_the_endings(case: Case, seen: Any) -> Iterator[str]:
     if set(moods.values()) <= {"well", "slow"}:
         if set(seen["states"]) != {"completed"}:
             yield "A step gives up on a service that was slow, or would have recovered."
-        elif len(called) > 2 and case["criteria"] == [SPLIT]:
+        elif len(called) > 2 * len(case["notes"]) and not recovers:
             yield "A healthy service is called again."
     elif moods["accounts"] == "refuses":
         if state != "rejected":

@@ -65,6 +65,7 @@ def times(seed: int) -> Iterator[Case]:
             (now + 20, "The sender's clock may be a little ahead of ours."),
             *((now + age, "The window ends at exactly 300 s.") for age in (-300, 300, -301, 301)),
             *((text, "Only digits make a timestamp.") for text in ("soon", "", "nan", f"{now}.5")),
+            *((text, "`int` takes more than digits.") for text in (f"+{now}", f" {now}")),
         ]:
             yield {"timestamp": str(timestamp), "now": now, "mistake": mistake}
 

@@ -47,6 +47,15 @@ def ledger(
     return admit
 
 
+def by_serial_number(memory, event, now, keep):
+    """Its dict keys say nothing about the event, so equal ones are no collision."""
+    by_pair = dict(memory.values())
+    verdict = ledger()(by_pair, event, now, keep)
+    memory.clear()
+    memory.update(enumerate(by_pair.items()))
+    return verdict
+
+
 def payment(line):
     return line["date"], line["payer"], line["reference"], line["cents"]
 
@@ -74,16 +83,18 @@ def verifier(
     tidy=lambda body: body,
     catch=(KeyError, ValueError),
     same=lambda ours, theirs: ours == theirs,
+    digits=lambda t: t.isascii() and t.isdigit(),
+    signed=str,
 ):
     def verify(header, body, keys, now):
         try:
             parts = dict(part.split("=", 1) for part in header.split(","))
             t = parts.pop("t")
-            if not (t.isascii() and t.isdigit()) or stale(now - int(t)):
+            if not digits(t) or stale(now - int(t)):
                 return False
         except catch:
             return False
-        at, message = clock(now, int(t)), t.encode() + b"." + tidy(body)
+        at, message = clock(now, int(t)), signed(t).encode() + b"." + tidy(body)
         return enough(
             name in keys
             and keys[name]["from"] <= at < (keys[name]["until"] or float("inf"))
@@ -183,7 +194,7 @@ def ingress(
 RIGHT = {
     "collisions": [COLLISIONS],
     "replay_times": [searching],
-    "admit": [ledger()],
+    "admit": [ledger(), ledger(key=lambda e: (e["id"], e["source"])), by_serial_number],
     "payment_ids": [
         counting(),
         counting(lambda key: str(uuid.uuid5(uuid.NAMESPACE_URL, repr(key)))),
@@ -219,8 +230,11 @@ WRONG = {
         (ledger(old=lambda age, keep: False), "remembered for too long"),
         (ledger(purge=False), "holds more than"),
         (ledger(overwrite=True), "replaces the record"),
-        (ledger(data=lambda e: str(e["data"])), "not recognised"),
+        (ledger(data=lambda e: str(e["data"])), "keys in another order"),
         (ledger(key=lambda e: e["source"] + ":" + e["id"]), "Joined keys collide"),
+        (ledger(key=lambda e: f"{e['source']}<§>{e['id']}"), "Joined keys collide"),
+        (ledger(key=lambda e: frozenset([e["source"], e["id"]])), "taken for one"),
+        (ledger(key=lambda e: (e["source"].lower(), e["id"])), "taken for one"),
     ],
     "payment_ids": [
         (lambda lines: [repr(payment(line)) for line in lines], "look-alike lines"),
@@ -231,6 +245,9 @@ WRONG = {
         (counting(among=lambda line: line["date"]), "counts twice"),
         (counting(lambda key: "|".join(map(str, key))), "that differ get one id"),
         (counting(fields=lambda line: payment(line)[1:]), "that differ get one id"),
+        (counting(lambda key: " - ".join(map(str, key))), "that differ get one id"),
+        (counting(lambda key: repr(key).lower()), "that differ get one id"),
+        (counting(lambda key: f"{key[:3]}{key[3]}{key[4]}"), "that differ get one id"),
         (from_a_register, "that differ get one id"),
     ],
     "verify": [
@@ -242,12 +259,16 @@ WRONG = {
         (verifier(catch=()), "raises ValueError"),
         (verifier(same=hmac.compare_digest), "raises TypeError"),
         (verifier(same=str.startswith), "cut short"),
+        (verifier(digits=str.isdecimal), "malformed header is accepted"),
+        (verifier(digits=re.compile("^[0-9]+$").match), "malformed header is accepted"),
+        (verifier(signed=lambda t: str(int(t))), "leading zero"),
     ],
     "classify": [
         (by_library, "within the profile is refused"),
         (classifier(whole=lambda n: isinstance(n, int)), "an int above 0"),
         (classifier(spec=lax_time), "should be RFC 3339"),
         (classifier(nulls=True), "outside the profile is accepted"),
+        (classifier(spec=lambda e: by_library(e) != "spec" and all(map(str.islower, e))), '"42"'),
         (classifier(spec=lambda e: True), "breaks the spec is accepted"),
         (classifier(spec=lambda e: all(re.fullmatch(r"\w+", name) for name in e)), "the spec"),
     ],

@@ -33,8 +33,24 @@ def key(request, fields=ACTION, tidy=lambda n: n.strip().lower(), write=repr, sh
     return shorten(write([request[field] for field in fields]))
 
 
-def joined(glue):
-    return lambda parts: glue.join(map(str, parts))
+def joined(glue, cure=str):
+    return lambda parts: glue.join(cure(str(part)) for part in parts)
+
+
+SEPARATOR = chr(0x2603) * 3
+
+
+def with_a_named_separator(parts):
+    step, vendor, number, instalment, intent = parts
+    return f"{step}{SEPARATOR}{vendor}{SEPARATOR}{number}{SEPARATOR}{instalment}/{intent}"
+
+
+def part_by_part(parts):
+    running = hashlib.md5()
+    for part in parts:
+        running.update(str(part).encode())
+        running.update(b"<->")
+    return running.hexdigest()
 
 
 GIVEN_OUT = {}
@@ -66,7 +82,8 @@ STUCK = {
 
 def credit(accounts, mail, slip=None, **changes):
     def key_of(context):
-        keys = {"no key": None, "instance key": context.instance_id}
+        joined_key = "{vendor}-{number}".format(**context.input)
+        keys = {"no key": None, "instance key": context.instance_id, "joined key": joined_key}
         return keys.get(slip, context.key)
 
     async def answered(call):
@@ -154,7 +171,10 @@ def hide(event, slip=None):
                     holder[place] = "***"
                 secrets += [value] if isinstance(value, str) and (value or slip == "empty") else []
     secrets.sort(key=len, reverse=slip != "short first")
+    if slip == "short secrets":
+        secrets = [secret for secret in secrets if len(secret) > 2]
     pattern = "|".join(secrets if slip == "unescaped" else map(re.escape, secrets))
+    pattern = rf"\b(?:{pattern})\b" if slip == "whole words" else pattern
     for holder in messages if slip != "trusts messages" else []:
         clean = re.sub(pattern, "***", holder["message"], count=slip == "once")
         holder["message"] = "***" if slip == "drops messages" else clean
@@ -278,6 +298,8 @@ RIGHT = {
         key,
         partial(key, write=json.dumps, shorten=base32),
         partial(key, write=lambda parts: "".join(f"{len(str(p))}:{p}" for p in parts)),
+        partial(key, write=joined("|", lambda part: part.replace("~", "~~").replace("|", "~|"))),
+        partial(key, write=joined("|", lambda part: part.encode().hex())),
     ],
     "stuck": [STUCK],
     "credit_workflow": [
@@ -301,6 +323,22 @@ WRONG = {
         (partial(key, tidy=lambda n: re.sub(r"\W", "", n).upper()), "however alike"),
         (partial(key, write=joined("|")), "joined into one string"),
         (partial(key, write=joined("")), "joined into one string"),
+        *(
+            (partial(key, write=write), "joined into one string")
+            for write in [
+                joined("<§>"),
+                with_a_named_separator,
+                part_by_part,
+                joined("|", lambda part: part.replace("|", "")),
+                joined("|", lambda part: part.replace("|", "_")),
+                joined("|", lambda part: part.replace("|", "||")),
+                joined("|", lambda part: part.replace("|", "~|")),
+            ]
+        ),
+        (partial(key, fields=sorted(ACTION), write=joined("|")), "joined into one string"),
+        (partial(key, tidy=lambda n: n.strip(" ").lower()), "Two spellings"),
+        (partial(key, write=lambda parts: re.sub("[^ -~]", "", repr(parts))), "however alike"),
+        (partial(key, write=lambda parts: repr(sorted(map(str, parts)))), "get one key"),
         (partial(key, shorten=str), "would refuse"),
         (partial(key, shorten=lambda text: hashlib.sha256(text.encode()).hexdigest()), "of 64"),
         (partial(key, shorten=lambda text: str(abs(hash(text)))), "after a restart"),
@@ -323,6 +361,7 @@ WRONG = {
             {
                 "no key": "twice",
                 "instance key": "booked twice",
+                "joined key": "Two credit notes get one key",
                 "retries refusals": "A refusal is retried",
                 "both": "two effects",
                 "made up": "the entry that the booking returned",
@@ -337,6 +376,7 @@ WRONG = {
         (partial(credit, key=["input.vendor", "input.number", "input.cents"]), "booked twice"),
         (partial(credit, attempts=2), "would have recovered"),
         (partial(credit, timeout=10), "was slow"),
+        (partial(credit, attempts=3, timeout=1000), "has not ended"),
         (partial(credit, timeout=None), "has not ended"),
     ],
     "read_statement": [
@@ -371,6 +411,8 @@ WRONG = {
             "short first": "Part of a hidden value",
             "unescaped": "still quotes",
             "once": "still quotes",
+            "short secrets": "still quotes",
+            "whole words": "still quotes",
             "trusts messages": "still quotes",
             "drops messages": "in other ways",
         },

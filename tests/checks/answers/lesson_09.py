@@ -1,5 +1,7 @@
 """Other answers to the practice of lesson 09."""
 
+from functools import partial
+
 from course_lib.ingress import sign
 
 STOPPED_BY = {
@@ -21,9 +23,9 @@ def comparing(matches, enough=any):
     return is_genuine
 
 
-def by_float(timestamp, now):
+def by_converting(timestamp, now, number):
     try:
-        return not abs(now - float(timestamp)) > 300
+        return not abs(now - number(timestamp)) > 300
     except ValueError:
         return False
 
@@ -43,7 +45,8 @@ WRONG = {
     "is_fresh": [
         (lambda timestamp, now: timestamp.isdigit() and now - int(timestamp) <= 300, "future"),
         (lambda timestamp, now: abs(now - int(timestamp)) <= 300, "raises ValueError"),
-        (by_float, "Only digits"),
+        (partial(by_converting, number=float), "Only digits"),
+        (partial(by_converting, number=int), "more than digits"),
     ],
     "stopped_by": [
         (STOPPED_BY | {"retried": "replay"}, "signs each attempt anew"),

@@ -1,0 +1,68 @@
+"""For exercises whose answer makes one key of two texts: search for texts that collide.
+
+No list of delimiters is complete, so the search first watches the answer make one key, and learns
+from that what it puts between the texts.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from string import punctuation
+from types import FrameType
+
+Texts = tuple[str, str]
+KeyOf = Callable[[str, str], object]
+
+USUAL_GLUES = ["", " ", *punctuation, *map(chr, range(32))]
+LONGEST_CONSTANT = 20  # longer ones are docstrings and messages
+FIRST, SECOND = "70707", "80808"  # digits survive a change of letter case
+
+
+def likeliest_collision(key_of: KeyOf) -> tuple[Texts, Texts]:
+    """Two pairs with different first texts. They get equal keys, if any such are found."""
+    owners: dict[str, Texts] = {}
+    for texts in _awkward_texts([*USUAL_GLUES, *sorted(_glues_of(key_of))]):
+        owner = owners.setdefault(repr(key_of(*texts)), texts)
+        if owner[0] != texts[0]:
+            return owner, texts
+    return ("11", "1"), ("1", "11")
+
+
+def _awkward_texts(glues: list[str]) -> Iterator[Texts]:
+    """Pairs that collide when joined, in either order, and pairs that beat the common cures."""
+    for glue in glues:
+        yield from [(f"1{glue}1", "1"), ("1", f"1{glue}1")]
+    for glue in glues:
+        yield f"1{glue}1", f"1{glue}1"  # the delimiter is taken out, or replaced
+        doubled = [(f"1{glue}", "1"), ("1", f"{glue}1")]
+        escaped = [
+            texts
+            for escape, rest in [("\\", glue), (glue[:1], glue[1:])]
+            for texts in [(f"1{escape}", f"1{rest}1"), (f"1{rest}1{escape}", "1")]
+        ]
+        for one, other in doubled + escaped:
+            yield from [(one, other), (other, one)]
+
+
+def _glues_of(key_of: KeyOf) -> set[str]:
+    """The short constants of the code that makes a key, and what it writes between the texts."""
+    seen: list[object] = []
+
+    def watch(frame: FrameType, event: str, callee: object) -> None:
+        if event == "call":
+            seen.extend(frame.f_code.co_consts)
+        elif event == "c_call":  # shows the text of `text.encode()`, before a hash hides it
+            seen.append(getattr(callee, "__self__", None))
+
+    earlier = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        seen.append(key_of(FIRST, SECOND))
+    finally:
+        sys.setprofile(earlier)
+    texts = [text for text in seen if isinstance(text, str)]
+    texts += [raw.decode(errors="replace") for raw in seen if isinstance(raw, bytes)]
+    between = re.compile(f"(?:{FIRST}|{SECOND})(.*?)(?:{FIRST}|{SECOND})", re.DOTALL)
+    return {text for text in texts if len(text) <= LONGEST_CONSTANT} | {
+        glue for text in texts for glue in between.findall(text)
+    }
