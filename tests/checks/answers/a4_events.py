@@ -288,3 +288,8 @@ WRONG = {
         (ingress(extra=lambda headers, body: {"start": body[:25]}), "quotes the delivery"),
     ],
 }
+
+STILL_RIGHT = {
+    # Look-alikes may be numbered in any fixed way.
+    "payment_ids": ["so_far[payment] += 1 => so_far[payment] -= 1", "1 => 2"],
+}

@@ -454,3 +454,8 @@ WRONG = {
 }
 WRONG["undo_plan"].append((plan_of_the_engine, "a final one was built on it"))
 WRONG["keep_trying"].append((retry_on_the_engine, "longer than the longest"))
+
+STILL_RIGHT = {
+    "stuck": ["110000 => 110001", "5000 => 5001"],  # one more cent takes the same path
+    "credit_workflow": ["3 => 4", "30 => 31"],  # more attempts, or longer ones, fit in the hour
+}
