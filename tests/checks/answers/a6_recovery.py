@@ -1,0 +1,309 @@
+"""Other answers to assignment 6. A wrong one is mostly a right one with a single slip."""
+
+import asyncio
+import json
+from contextlib import suppress
+from functools import partial
+
+import networkx as nx
+
+from course_lib.store import Entry, Instance
+from course_lib.workflow import Choice, End, Step, Workflow
+from course_lib.workflow.attempts import step_move
+from course_lib.workflow.handlers import context_for
+
+
+def bounds(journal, keyed, slip=None):
+    found = {}
+    for step in {entry.step for entry in journal}:
+        own = [entry for entry in journal if entry.step == step]
+        kinds = [entry.kind for entry in own]
+        if "absent" in kinds and slip != "deaf":
+            own = own[len(kinds) - kinds[::-1].index("absent") :]
+        runs = [e.kind for e in own if e.action == "run" or slip == "questions count"]
+        most = runs.count("started") - runs.count("refused") * (slip != "refusals count")
+        least = int("done" in kinds)
+        if slip == "silence is no":
+            most = least
+        if slip == "silence is yes":
+            least = most
+        if slip == "last word" and kinds[-1] == "refused":
+            most = 0
+        cap = 1 if step in keyed and slip != "no keys" else 99
+        found[step] = [min(least, cap), min(most, cap)]
+    return found
+
+
+def plan(*crashes, customer="C1", cents=100, downtime=30):
+    return {"customer": customer, "cents": cents, "crashes": crashes, "downtime": downtime}
+
+
+DISASTERS = {
+    "charged_twice": plan(6, downtime=3 * 24 * 3600),
+    "never_charged": plan(3, customer="C2", cents=9900, downtime=0),
+    "told_twice": plan(10, 15),
+}
+
+
+def risks(old, new, journal, slip=None):
+    """Asks the engine itself whether it would call a step again, and with what key."""
+
+    def key(workflow, name):
+        instance = Instance("wf-1", "", 1, {"vendor": "V", "number": "N"}, None, None, None)
+        return context_for(workflow, instance, [], Entry(0, name, "started")).key
+
+    graph = nx.DiGraph((edge.source, edge.target) for edge in new.edges)
+    done = {entry.step for entry in journal if entry.kind == "done"}
+    found = []
+    for name in {entry.step for entry in journal}:
+        if not old[name].effect and slip != "pure too":
+            continue
+        if name not in new:
+            found += [name] * (name in done or slip != "done only")
+            continue
+        past = [entry for entry in journal if entry.step == name]
+        past += [Entry(9, name, "interrupted")] * (past[-1].kind == "started")
+        again = (entry := step_move(new[name], past, 10, False).entry) and entry.kind == "started"
+        changed = key(old, name) != key(new, name)
+        changed = {
+            "paths only": old[name].key != new[name].key,
+            "had a key": changed and old[name].key,
+            "any edit": changed or old[name].attempts != new[name].attempts,
+        }.get(slip, changed)
+        before = new[name].after if slip == "direct" else nx.ancestors(graph, name)
+        if (changed and (again or slip == "done too")) or set(before) - done:
+            found.append(name)
+    return found
+
+
+async def enquire(bank, reference, age, slip=None, pause=60):
+    clock = asyncio.get_running_loop().time
+    left = clock() - (0 if slip == "no age" else age)
+    with suppress(() if slip == "raises" else TimeoutError):
+        async with asyncio.timeout({"for ever": None, "hasty": 900}.get(slip, 1860)):
+            while True:
+                old, states = clock() - left, ["down"]
+                with suppress(ConnectionError):
+                    lines = await bank.search(reference)
+                    ours = [x for x in lines if x["reference"] == reference or slip == "contains"]
+                    states = [line["state"] for line in ours]
+                old = {"clock after": clock() - left, "at once": 600}.get(slip, old)
+                if states == ["down"] and slip == "down is no":
+                    states = []
+                if "paid" in states or ("pending" in states and slip == "pending is yes"):
+                    return "paid"
+                if "declined" in states or (not states and old >= 600):
+                    return "not paid"
+                await asyncio.sleep(pause)
+    return "unknown"
+
+
+def json_lines(invoices, disk, bank, slip=None):
+    notes, unknown = [], []
+    for line in filter(None, disk.read().splitlines()):
+        with suppress(() if slip == "strict" else ValueError):
+            notes.append(json.loads(line))
+
+    def write(*words):
+        disk.append(json.dumps(words) + "\n" if slip == "glued" else "\n" + json.dumps(words))
+
+    for invoice in invoices:
+        if ["paid", invoice] in notes:
+            continue
+        if ["paying", invoice] in notes and slip != "pays again":
+            unknown += [invoice] * (slip != "silent")
+            if slip == "forgets":
+                write("paid", invoice)
+            continue
+        write("paying", invoice)
+        try:
+            bank.pay(invoice)
+        finally:
+            if slip != "no result":
+                write("paid", invoice)
+    return unknown
+
+
+def words_on_lines(invoices, disk, bank):
+    notes, unknown = disk.read().splitlines(), set()
+    for invoice in invoices:
+        if f"paid {invoice}" in notes:
+            continue
+        if f"paying {invoice}" in notes:
+            unknown.add(invoice)
+        else:
+            disk.append(f"paying {invoice}\n")
+            bank.pay(invoice)
+            disk.append(f"paid {invoice}\n")
+    return unknown
+
+
+def tallies(invoices, disk, bank):
+    """One character a note, which cannot be torn."""
+    for invoice in invoices[disk.read().count("?") :]:
+        disk.append("?")
+        bank.pay(invoice)
+        disk.append("!")
+    results = disk.read().split("?")[1:]
+    return {invoice for invoice, result in zip(invoices, results, strict=True) if not result}
+
+
+def no_notes(invoices, disk, bank):
+    for invoice in invoices:
+        bank.pay(invoice)
+    return set()
+
+
+GLOBAL = {}
+
+
+def refund(books, bank, post, slip=None):
+    memory = GLOBAL if slip == "global" else {}
+
+    async def look(context):
+        invoice = context.input["invoice"]
+        cents = await books.balance(invoice)
+        memory[invoice] = {"cents": cents, "ticket": await bank.prepare(invoice, cents)}
+        return memory[invoice]
+
+    def known(context):
+        in_memory = slip in ("closure", "global")
+        return memory[context.input["invoice"]] if in_memory else context.results["look"]
+
+    def worth(context):
+        return "yes" if known(context)["cents"] or slip == "refunds nothing" else "no"
+
+    async def pay(context):
+        ticket = known(context)["ticket"]
+        if slip == "new ticket" or (slip == "third time" and context.attempt > 2):
+            ticket = await bank.prepare(context.input["invoice"], known(context)["cents"])
+        await bank.release(ticket)
+
+    async def clear(context):
+        left = await books.balance(invoice := context.input["invoice"])
+        await books.reduce(invoice, known(context)["cents"] if slip == "blind" else left)
+
+    async def write(context):
+        left = await books.balance(invoice := context.input["invoice"])
+        await post.send(invoice, left if slip == "reads again" else known(context)["cents"])
+
+    keyed = {"key": ["input.invoice"]}
+    terms = {
+        "pay": {"effect": "bank"} | ({} if slip == "timid" else keyed),
+        "clear": {"effect": "books"} | keyed,
+        "write": {"effect": "post"}
+        | {"false promise": keyed, "hopes": {"reconcile": "hope"}}.get(slip, {}),
+    }
+    orders = {"letter early": ["pay", "write", "clear"], "books first": ["clear", "pay", "write"]}
+    nodes = [Step("look"), Choice("worth", after=["look"], branches=["yes"], default="no")]
+    last = "worth.yes"
+    for name in orders.get(slip, terms):
+        nodes.append(Step(name, after=[last], **terms[name]))
+        last = name
+    nodes += [End("completed", after=[last]), End("rejected", after=["worth.no"])]
+    workflow = Workflow("refund", nodes[:-1] if slip == "no end" else nodes)
+    if slip == "hopes":
+        workflow = workflow.bind(hope=lambda context: True)
+    return workflow if slip == "unbound" else workflow.bind(look, worth, pay, clear, write)
+
+
+def slips(answer, messages):
+    return [(partial(answer, slip=slip), words) for slip, words in messages.items()]
+
+
+RIGHT = {
+    "how_often": [bounds],
+    "disasters": [DISASTERS],
+    "at_risk": [risks],
+    "what_became_of": [enquire, partial(enquire, pause=30), partial(enquire, pause=80)],
+    "pay_run": [json_lines, tallies],
+    "refund_workflow": [refund],
+}
+
+WRONG = {
+    "how_often": slips(
+        bounds,
+        {
+            "deaf": "its answer is ignored",
+            "questions count": "counted as a call",
+            "refusals count": "cannot have had an effect",
+            "no keys": "only once for a key",
+            "silence is yes": "nothing confirms it",
+            "last word": "more often than you allow",
+            "silence is no": "more often than you allow",
+        },
+    ),
+    "disasters": [
+        (DISASTERS | {"charged_twice": plan(5, downtime=14 * 3600)}, "survives"),
+        (DISASTERS | {"charged_twice": plan(5, downtime=float("inf"))}, "outside the limits"),
+        (DISASTERS | {"never_charged": plan(4, cents=4000)}, "survives"),
+        (DISASTERS | {"never_charged": DISASTERS["told_twice"]}, "The harm is another"),
+        (DISASTERS | {"told_twice": {"crashes": [9]}}, "four fields"),
+        (DISASTERS | {"told_twice": plan(9, 99)}, "never reaches"),
+        (DISASTERS | {"told_twice": plan(9)}, "survives"),
+    ],
+    "at_risk": slips(
+        risks,
+        {
+            "pure too": "cannot have changed anything",
+            "done only": "would be forgotten",
+            "paths only": "under another key",
+            "had a key": "under another key",
+            "any edit": "harmless change",
+            "done too": "harmless change",
+            "direct": "what should guard it",
+        },
+    ),
+    "what_became_of": [
+        (partial(enquire, pause=5), "too often"),
+        (partial(enquire, pause=300), "too late"),
+        *slips(
+            enquire,
+            {
+                "contains": "Another payment",
+                "at once": "still be on its way",
+                "no age": "too late",
+                "pending is yes": "taken for settled",
+                "down is no": "An outage is taken",
+                "hasty": "could have said",
+                "raises": "not an error",
+                "for ever": "never gives up",
+                "clock after": "still be on its way",
+            },
+        ),
+    ],
+    "pay_run": [
+        (no_notes, "paid twice"),
+        (words_on_lines, "neither paid nor reported"),
+        *slips(
+            json_lines,
+            {
+                "pays again": "paid twice",
+                "silent": "neither paid nor reported",
+                "no result": "than there were crashes",
+                "forgets": "neither paid nor reported",
+                "strict": "cannot start again",
+                "glued": "paid twice",
+            },
+        ),
+    ],
+    "refund_workflow": slips(
+        refund,
+        {
+            "unbound": "no handler",
+            "no end": "leads to no End",
+            "refunds nothing": "nothing to refund",
+            "books first": "ahead of the money",
+            "reads again": "not the balance",
+            "closure": "died with the process",
+            "global": "died with the process",
+            "third time": "paid twice",
+            "timid": "never paid",
+            "blind": "reduced twice",
+            "false promise": "sent again",
+            "hopes": "no letter has gone",
+            "letter early": "left standing",
+            "new ticket": "paid twice",
+        },
+    ),
+}
