@@ -35,6 +35,7 @@ def test_upload_approve_crash_restart_and_one_posting(lab):
     expect(output).to_contain_text("Your own file")
     click("Submit", f"{name} arrived")
     graph_says("running: read")
+    expect(output.locator(".page img")).to_have_js_property("naturalHeight", 800)
     click("Step", "wf-1 is at ask")
     click("Run", "waits for the manager")
     click("Approve", "approved wf-1")

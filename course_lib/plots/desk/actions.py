@@ -64,7 +64,8 @@ class Desk:
         self._fatal: str | None = None  # the crash point at which the process is to die
         self._up, self._news = True, asyncio.Event()
         self._tasks: list[asyncio.Task[Any]] = []
-        self._held = Held(Scenario(self._set_up, downtime=inf, horizon=inf))
+        self._scenario = Scenario(self._set_up, downtime=inf, horizon=inf)
+        self._held = Held(self._scenario)
         self._do(self._open)
 
     def close(self) -> None:
@@ -132,12 +133,12 @@ class Desk:
 
     @_action
     async def restart(self) -> str:
-        """Start a new process on the same store."""
-        if self._up or not self._workflow:
+        """Start a new process on the same store, which builds the workflow afresh."""
+        if self._up:
             return "The process is running already."
         note("engine", "engine", "restart", "restart")
         self._up = True
-        self._spawn(self._world.keep_running(self._workflow, ()))
+        self._spawn(self._world.keep_running(self._built(), self._scenario))
         return "A new process carries on from the journal."
 
     @_action
@@ -162,6 +163,8 @@ class Desk:
             self._world = world
             message = await action()
             await settle()
+            for task in filter(asyncio.Task.done, self._tasks):
+                task.result()  # or a restarted engine could fail in silence
             return self._look(message)
 
         if not self.scene.problem:
@@ -174,12 +177,15 @@ class Desk:
         return self.scene
 
     def _set_up(self) -> tuple[Workflow, Services]:
-        if self._build is None or self._build is ...:
+        endless = {call: iter(partial(self._faults.pop, call, None), "") for call in CALLS}
+        self._services = Services(endless)
+        return self._built(), self._services
+
+    def _built(self) -> Workflow:
+        if self._build in (None, ...):
             raise NotImplementedError
         if not callable(self._build):
             raise GraphError("give the desk the function that builds it, without calling that.")
-        endless = {call: iter(partial(self._faults.pop, call, None), "") for call in CALLS}
-        self._services = Services(endless)
         workflow = self._build(self._services)
         if not isinstance(workflow, Workflow):
             if asyncio.iscoroutine(workflow):
@@ -188,7 +194,7 @@ class Desk:
                 f"your function must return a Workflow, not {type(workflow).__name__}."
             )
         self._workflow = workflow
-        return workflow, self._services
+        return workflow
 
     async def _open(self) -> str:
         story, crashes = self._world.story, list[int]()

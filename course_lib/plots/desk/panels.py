@@ -6,7 +6,7 @@ from html import escape
 
 from course_lib.bridges.names import printable
 from course_lib.graph import Seconds
-from course_lib.plots.desk.scene import Scene
+from course_lib.plots.desk.scene import UNWRITTEN, Scene
 from course_lib.plots.stories import ASIDES
 
 MOST_ROWS, MOST_ERRORS, LONGEST = 200, 3, 700
@@ -19,10 +19,12 @@ STYLE = """<style>
 .desk .bar { display: flex; gap: 12px; align-items: baseline; padding: 6px 10px; min-height: 40px;
   background: var(--jp-layout-color2); border-left: 4px solid var(--jp-success-color1) }
 .desk .bar.down { border-color: var(--jp-error-color1) }
+.desk .bar.idle { border-color: var(--jp-border-color1) }
 .desk .bar > :last-child { margin-left: auto; white-space: nowrap; text-align: right }
 .desk .bar [role=status] { white-space: pre-line }
-.desk .records { display: flex; flex-wrap: wrap; gap: 4px 20px }
-.desk .record { flex: 1 1 auto; height: 112px; overflow: auto }
+.desk .records { display: grid; grid-template-columns: 3fr 6fr 3fr; gap: 16px }
+.desk .record { height: 128px; overflow: auto; overflow-wrap: normal }
+.desk td:first-child { white-space: nowrap }
 .desk .log { max-height: 220px; overflow: auto }
 .desk table { width: 100%; border-collapse: collapse; font-size: 12px }
 .desk td, .desk th { padding: 1px 8px 1px 2px; text-align: left; vertical-align: top;
@@ -30,7 +32,9 @@ STYLE = """<style>
 .desk .wrong, .desk .crash, .desk .lost { background: rgba(226, 80, 20, .25) }
 .desk .effect { background: rgba(0, 160, 115, .2) }
 .desk .chosen { font-weight: 600 }
-.desk .page { background: white; border: 1px solid var(--jp-border-color1) }
+.desk .page { border: 1px solid var(--jp-border-color1); transform-origin: top right }
+.desk .page img { cursor: zoom-in }
+.desk .page:has(img:active) { transform: scale(1.8); z-index: 1 }
 </style>"""
 
 
@@ -38,6 +42,11 @@ def text(value: object) -> str:
     """Inert, visible and of a bounded length."""
     lines = str(value)[:LONGEST].split("\n")
     return escape("\n".join(map(printable, lines)) + "…" * (len(str(value)) > LONGEST))
+
+
+def aside(words: str) -> str:
+    """A remark in grey."""
+    return f'<div class="quiet">{text(words)}</div>'
 
 
 def when(seconds: Seconds) -> str:
@@ -50,11 +59,12 @@ def when(seconds: Seconds) -> str:
 def banner(scene: Scene) -> str:
     """What has just happened, what lies in wait, and the clock."""
     process = "stopped" if scene.problem else "process up" if scene.up else "process down"
+    mood = "idle" if scene.problem == UNWRITTEN else "down" * (process != "process up")
     notes = [*(t for t in scene.troubles if t != scene.message), *scene.errors[-MOST_ERRORS:]]
     return (
-        f'<div class="bar {"down" * (process != "process up")}"><div>'
+        f'<div class="bar {mood}"><div>'
         f'<div role="status">{text(scene.problem or scene.message)}</div>'
-        + "".join(f'<div class="quiet">{text(note)}</div>' for note in notes)
+        + "".join(map(aside, notes))
         + f"</div><div><b>{process}</b><br>{when(scene.now)}</div></div>"
     )
 
@@ -85,8 +95,7 @@ def records(scene: Scene, chosen: str | None) -> str:
 def request(scene: Scene, chosen: str | None) -> str:
     """What the manager has been shown of this instance."""
     asked = [message for message in scene.requests if message.to == chosen]
-    words = f"{asked[-1].number} for {asked[-1].total}" if asked else "has not been asked"
-    return f'<span class="quiet">{text(words)}</span>'
+    return aside(f"{asked[-1].number} for {asked[-1].total}" if asked else "has not been asked")
 
 
 def log(scene: Scene) -> str:

@@ -18,7 +18,8 @@ from course_lib.plots.workflows import plot_workflow
 
 TITLE = "The invoice desk"
 PAGE_WIDTH = 330
-UNSEEN = "Your own file. The model has never seen it, and will return empty fields."
+UPLOAD_TIP = "A PDF of your own. If a large one never arrives, run the cell again."
+UNSEEN = "Your own file. The model gives empty fields for any file that is not on the shelf."
 
 
 def invoice_desk(build: Build) -> "DeskView":
@@ -54,6 +55,7 @@ class DeskView(LivePicture):
         frame = {"width": f"{PAGE_WIDTH}px", "height": "250px", "overflow": "hidden auto"}
         sheet = widgets.Box([self.page], layout=frame | {"display": "block"}).add_class("page")
         top = widgets.HBox([form, sheet], layout={"flex_flow": "row wrap", "grid_gap": "8px"})
+        top.layout.overflow = "visible"  # the page grows past it when pressed
         shown = [self.banner, self.records, self.problem, self.image, self.words, self.log]
         self.widget.children = [widgets.HTML(panels.STYLE), top, *shown]
         self.widget.add_class("desk").layout.max_width = "920px"
@@ -66,7 +68,7 @@ class DeskView(LivePicture):
     def _form(self) -> widgets.VBox:
         self.document = _menu(list(self._about), 170)
         self.upload = widgets.FileUpload(
-            description="Upload", tooltip="A PDF of your own", layout={"width": "110px"}
+            description="Upload", tooltip=UPLOAD_TIP, layout={"width": "110px"}
         )
         self.instance = _menu([], 80)
         self.moment = _menu([(words, point) for point, words in MOMENTS.items()], 210)
@@ -133,21 +135,20 @@ class DeskView(LivePicture):
 
     def _on_upload(self, change: object) -> None:
         for file in self.upload.value:
-            name = file["name"] + " (yours)" * (file["name"] in self._about)
+            name = file["name"] + " (yours)" * (file["name"] in invoices.catalogue())
             self._own[name] = bytes(file["content"])
-            self.document.options = [*self._own, *self._about]
+            self._about[name] = _about_own(self._own[name])
+            self.document.options = [*self._own, *invoices.catalogue()]
             self.document.value = name
             self._show_page()  # a new file may have come under the same name
 
     def _show_page(self, change: object = None) -> None:
-        about = self._about.get(self.document.value, UNSEEN)
+        self.about.value = panels.aside(self._about[self.document.value])
         try:
             self.page.value = invoices.preview(self._file())
             self.page.layout.display = None
-        except Exception as error:
-            cause = error if isinstance(error, invoices.Unreadable) else "It has no page to draw."
-            about, self.page.layout.display = f"{cause} You can submit it all the same.", "none"
-        self.about.value = f'<span class="quiet">{panels.text(about)}</span>'
+        except Exception:  # a damaged file can make the renderer raise nearly anything
+            self.page.layout.display = "none"
 
     def _redraw(self) -> None:
         scene = self.desk.scene
@@ -209,10 +210,18 @@ class DeskView(LivePicture):
         return super().__repr__() if self.buttons else TITLE
 
 
+def _about_own(file: bytes) -> str:
+    try:
+        invoices.read_pdf(file)
+    except invoices.Unreadable as error:
+        return f"{error} You can submit it all the same."
+    return UNSEEN
+
+
 def _menu(options: Any, width: int, **more: Any) -> widgets.Dropdown:
     return widgets.Dropdown(options=options, layout={"width": f"{width}px", "flex": "none"}, **more)
 
 
 def _row(heading: str, controls: list[widgets.Widget]) -> widgets.HBox:
-    title = widgets.HTML(heading, layout={"width": "72px", "flex": "none"}).add_class("heading")
+    title = widgets.HTML(heading, layout={"width": "80px", "flex": "none"}).add_class("heading")
     return widgets.HBox([title, *controls], layout={"align_items": "center"})
