@@ -4,6 +4,9 @@ from pathlib import Path
 
 from course_lib.cli.edition import RECORD, edition, write_edition
 
+# A widget's upload is one message. Over Tornado's default of 10 MiB it is dropped without a word.
+MOST_UPLOAD = 200_000_000
+
 
 def run(folder: Path | None, no_browser: bool, port: int | None) -> None:
     from jupyterlab.labapp import LabApp
@@ -17,4 +20,6 @@ def run(folder: Path | None, no_browser: bool, port: int | None) -> None:
         options.append(f"--LabApp.default_url=/lab/tree/notebooks/{first.name}")
     options += ["--no-browser"] * no_browser + [f"--port={port}"] * (port is not None)
     # Containers often have no user but root. The server still listens on loopback, with a token.
-    LabApp.launch_instance([*options, "--allow-root", "--ServerApp.log_level=INFO"])
+    options += ["--allow-root", "--ServerApp.log_level=INFO"]
+    limit = {"websocket_max_message_size": MOST_UPLOAD}
+    LabApp.initialize_server(options, tornado_settings=limit).start()
