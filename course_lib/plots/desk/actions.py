@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial, wraps
 from math import inf
+from types import EllipsisType, NoneType
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from course_lib.cases.invoices import FAULTS, Services, Upload, receive
@@ -182,7 +183,7 @@ class Desk:
         return self._built(), self._services
 
     def _built(self) -> Workflow:
-        if self._build in (None, ...):
+        if isinstance(self._build, NoneType | EllipsisType):
             raise NotImplementedError
         if not callable(self._build):
             raise GraphError("give the desk the function that builds it, without calling that.")
