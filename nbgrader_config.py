@@ -30,6 +30,8 @@ c.GenerateAssignment.preprocessors = RELEASE_STEPS
 c.Autograde.exporter_class = GradingExporter
 c.GenerateFeedback.exporter_class = "course_lib.grading.feedback.writing.FeedbackExporter"
 c.HTMLExporter.filters = {"markdown2html": "course_lib.grading.markdown.cell_as_html"}
+c.HTMLExporter.preprocessors = ["course_lib.grading.rubrics.ShowRubrics"]
+c.ExportApp.plugin_class = "course_lib.grading.spreadsheet.ExportTotals"
 c.ExchangeFactory.collect = "course_lib.grading.exchange.Collect"
 c.ExchangeFactory.release_feedback = "course_lib.grading.exchange.ReleaseFeedback"
 

@@ -9,9 +9,9 @@ from tqdm import tqdm
 
 from course_lib.grading.batch import Grader
 from course_lib.grading.course import find_assignments, open_course, printable
-from course_lib.grading.intake import collect
+from course_lib.grading.intake import collect, import_roster
 from course_lib.grading.records import GRADES
-from course_lib.grading.results import Result, load_results
+from course_lib.grading.results import Result, headcount, load_results
 from course_lib.grading.scheme import all_items, read_scheme
 from course_lib.grading.spreadsheet import write_csv
 
@@ -19,9 +19,9 @@ from course_lib.grading.spreadsheet import write_csv
 def run(assignment: str, source: Path | None, no_sandbox: bool, force: bool, csv_only: bool) -> int:
     course = open_course(Path.cwd())
     [name] = find_assignments(course, assignment)
-    problems = []
     if csv_only and (source or force):
         raise ValueError("--csv-only grades nothing, so it cannot go with --from or --force.")
+    import_roster(course.coursedir)
     if not csv_only:
         grader = Grader(course.coursedir, name, **{"sandbox": False} if no_sandbox else {})
         problems = collect(course, name, source).problems if source else []
@@ -48,8 +48,7 @@ def _summary(results: list[Result]) -> Iterator[str]:
     for result in results:
         if result.notes or result.status != "graded":
             yield " ".join([f"{result.student}: {result.status}.", *result.notes])
-    counts = Counter(result.status for result in results)
-    yield ", ".join(f"{count} {status}" for status, count in counts.most_common()) + "."
+    yield f"{headcount(results)}."
     if scores := [result.score for result in results if result.score is not None]:
         yield (
             f"Out of {results[0].points:g} points: lowest {min(scores):.4g}, "

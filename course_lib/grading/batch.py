@@ -16,13 +16,13 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
-from nbgrader.preprocessors import AssignLatePenalties, Execute
+from nbgrader.preprocessors import Execute
 from nbgrader.utils import rmtree
 from traitlets import Bool, Float, Integer, default
 from traitlets.config import LoggingConfigurable
 
 from course_lib.grading import gradebook as book
-from course_lib.grading.course import CourseError
+from course_lib.grading.course import CourseError, folder_of
 from course_lib.grading.intake.files import list_folder
 from course_lib.grading.kernel import sandbox
 from course_lib.grading.kernel.launcher import Launcher
@@ -110,8 +110,12 @@ class Grader(LoggingConfigurable):
 
     def grade(self, students: Sequence[str]) -> Iterator[Outcome]:
         """Grade those who are `due`, and yield each outcome once it is stored."""
-        if not students:
-            return
+        if students:
+            yield from self._grade_all(students)
+        with self._gradebook() as gradebook:
+            book.settle_late_penalties(gradebook, self.assignment, self.config)
+
+    def _grade_all(self, students: Sequence[str]) -> Iterator[Outcome]:
         with ExitStack() as stack:
             pool = stack.enter_context(ThreadPoolExecutor(self.workers))
             # Entered after the pool, so that an interrupt ends the kernels which it waits for.
@@ -165,13 +169,7 @@ class Grader(LoggingConfigurable):
             (folder / name).write_text(nbformat.v4.writes(notebook), "utf-8", "replace")
         copy_files(outcome.submission.files, folder)
         timestamp = outcome.submission.timestamp
-        entry = book.enter_scores(
-            gradebook, self.assignment, student, record, earlier.answers, timestamp
-        )
-        if entry:
-            late = AssignLatePenalties(config=self.config)
-            book.enter_late_penalty(entry, late.plugin_class(parent=late))
-            gradebook.db.commit()
+        book.enter_scores(gradebook, self.assignment, student, record, earlier.answers, timestamp)
         if outcome.notebooks:
             self.autograde.set_permissions(self.assignment, student)
         write_record(path, record)
@@ -201,5 +199,4 @@ class Grader(LoggingConfigurable):
         return record_path(self.coursedir, self.assignment, student)
 
     def _autograded(self, student: str) -> Path:
-        places = self.coursedir
-        return Path(places.format_path(places.autograded_directory, student, self.assignment))
+        return folder_of(self.coursedir, "autograded", self.assignment, student)

@@ -1,6 +1,7 @@
 """Find the course that a command is run in, and its assignments."""
 
 from pathlib import Path
+from typing import Any, Literal
 
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
@@ -35,6 +36,21 @@ def find_assignments(course: NbGraderAPI, name: str | None = None) -> list[str]:
         guess = did_you_mean(name, known) or f" The assignments are {', '.join(known)}."
         raise CourseError(f'"{name}" does not name one assignment.{guess}')
     return found
+
+
+def folder_of(
+    coursedir: CourseDirectory,
+    step: Literal["source", "submitted", "autograded", "feedback"],
+    assignment: str,
+    student: str = ".",
+) -> Path:
+    """Where nbgrader keeps an assignment at one step of its way."""
+    return Path(coursedir.format_path(getattr(coursedir, f"{step}_directory"), student, assignment))
+
+
+def grade_id(cell: Any) -> str:
+    """The name that nbgrader knows a cell by, or ""."""
+    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
 def printable(message: str) -> str:

@@ -7,6 +7,8 @@ from pathlib import Path
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import ignore_patterns, notebook_hash, temp_attrs
 
+from course_lib.grading.course import folder_of
+
 # The exchange adds these to a submission, and needs them beside the feedback to address it.
 STAMPS = TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 
@@ -51,7 +53,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
     def _release_under_own_names(self, student: str, folder: Path) -> None:
         """A student's `fetch_feedback` asks for the page by what they called the notebook."""
         places = self.coursedir
-        sent = Path(places.format_path(places.submitted_directory, student, places.assignment_id))
+        sent = folder_of(places, "submitted", places.assignment_id, student)
         names = {path.stem for path in sent.glob("*.ipynb")}
         page = folder / f"{places.assignment_id}.html"
         if page.is_file() and places.assignment_id not in names:

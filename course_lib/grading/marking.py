@@ -9,8 +9,9 @@ from nbgrader.utils import is_solution, is_task
 from course_lib.checks.judging import UNJUDGED, Verdict, judge_all
 from course_lib.checks.observing import Observation
 from course_lib.checks.report import as_text
+from course_lib.grading.course import grade_id
 from course_lib.grading.kernel.client import Died, Reply
-from course_lib.grading.merging import ADDED, grade_id, same_text
+from course_lib.grading.merging import ADDED, same_text
 from course_lib.grading.records import Record
 from course_lib.grading.scheme import Check, Item, Paper
 from course_lib.grading.session import Session
@@ -82,7 +83,7 @@ def _mark_test(item: Item, cell: Any, session: Session, record: Record) -> float
             record.notes.append(f'Look at "{item.name}". {reason}')
     if item.check:
         verdict = _mark_check(item, item.check, session, record)
-        cell.outputs.append(new_output("stream", name="stdout", text=_saveable(as_text(verdict))))
+        cell.outputs.append(new_output("stream", name="stdout", text=as_text(verdict)))
         points *= verdict.score
     return round(points, 4)
 
@@ -138,7 +139,3 @@ def _mark_check(item: Item, check: Check, session: Session, record: Record) -> V
 
 def _failure(message: str) -> Any:
     return new_output("error", ename="Failed", evalue=message, traceback=[message])
-
-
-def _saveable(text: str) -> str:
-    return text.encode(errors="replace").decode()

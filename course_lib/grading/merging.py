@@ -17,6 +17,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import is_locked, is_solution, is_task
 
+from course_lib.grading.course import grade_id
 from course_lib.grading.intake.recognise import DEFINED
 from course_lib.grading.scheme import Paper
 
@@ -81,10 +82,6 @@ def merge(paper: Paper, pieces: list[Piece]) -> Any:
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     return new_notebook(cells=cells, metadata=deepcopy(paper.master.metadata))
-
-
-def grade_id(cell: Any) -> str:
-    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
 def same_text(one: str, other: str) -> bool:

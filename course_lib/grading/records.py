@@ -11,7 +11,9 @@ from course_lib.checks.observing import Observation
 
 GRADES = "grades"
 
-Status = Literal["graded", "missing", "unreadable", "ambiguous", "crashed", "not graded"]
+Status = Literal[
+    "graded", "missing", "unreadable", "ambiguous", "unclaimed", "crashed", "not graded"
+]
 
 
 @dataclass

@@ -6,7 +6,8 @@ for result in load_results(open_course(Path.cwd()), "a1_graphs"):
         print(mark.name, mark.score, mark.points, mark.comment, mark.verdict)
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from glob import escape, glob
@@ -18,9 +19,14 @@ from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
 from course_lib.checks.judging import Verdict, judge_all
-from course_lib.grading.course import CourseError
+from course_lib.grading.course import CourseError, folder_of
+from course_lib.grading.gradebook import settle_late_penalties
+from course_lib.grading.intake.shelving import last_receipt
+from course_lib.grading.intake.unclaimed import list_unclaimed
 from course_lib.grading.records import Record, Status, read_record, record_path
 from course_lib.grading.scheme import Item, all_items, cases_digest, read_scheme
+
+LATE = "Canvas marks this submission as late. No points are taken off."
 
 
 @dataclass(frozen=True)
@@ -80,13 +86,15 @@ class Result:
 
 
 def load_results(course: NbGraderAPI, assignment: str) -> list[Result]:
-    """A result for every student in the gradebook or in submitted/, in order of their ids."""
+    """A result for every student in the gradebook or in submitted/, then for unclaimed work."""
     coursedir = course.coursedir
     papers = read_scheme(coursedir, assignment)
     items, cases = all_items(papers), cases_digest(papers)
-    handed_in = submitters(coursedir, assignment)
+    points = sum(item.points for item in items)
+    handed_in, unclaimed = submitters(coursedir, assignment), list_unclaimed(coursedir, assignment)
     results = []
     with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+        settle_late_penalties(gradebook, assignment, coursedir.config)
         known = {student.id: student for student in gradebook.students}
         everyone = {*known, *submitters(coursedir, "*")}
         for student in sorted(everyone - set(coursedir.student_id_exclude.split(","))):
@@ -97,17 +105,26 @@ def load_results(course: NbGraderAPI, assignment: str) -> list[Result]:
                 try:
                     submission = gradebook.find_submission(assignment, student)
                     details = _details(submission, items, record, path, cases)
-                    folder = coursedir.format_path(
-                        coursedir.autograded_directory, student, assignment
-                    )
-                    details["notebooks"] = sorted(Path(folder).glob("*.ipynb"))
+                    folder = folder_of(coursedir, "autograded", assignment, student)
+                    details["notebooks"] = sorted(folder.glob("*.ipynb"))
                 except (MissingEntry, KeyError):  # the gradebook or the assignment was replaced
                     record = unseen
             for name in ("first_name", "last_name"):
                 details[name] = getattr(known.get(student), name, None) or ""
-            points = sum(item.points for item in items)
-            results.append(Result(student, record.status, points, record.notes, **details))
-    return results
+            status, notes = record.status, record.notes
+            if last_receipt(folder_of(coursedir, "submitted", assignment, student)).late:
+                notes.append(LATE)
+            if maybe := [work.name for work in unclaimed if student in work.could_be]:
+                status = "ambiguous" if status == "missing" else status
+                notes.append(f"Unclaimed work could be theirs: {', '.join(maybe)}.")
+            results.append(Result(student, status, points, notes, **details))
+    return results + [Result(work.name, "unclaimed", points, [work.note]) for work in unclaimed]
+
+
+def headcount(results: Iterable[Result]) -> str:
+    """Such as "94 graded, 4 missing"."""
+    counts = Counter(result.status for result in results)
+    return ", ".join(f"{count} {status}" for status, count in counts.most_common())
 
 
 def submitters(coursedir: CourseDirectory, assignment: str) -> list[str]:

@@ -23,7 +23,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from course_lib.checks import Case, Exercise, show
 from course_lib.checks.plain import to_json
-from course_lib.grading.course import CourseError
+from course_lib.grading.course import CourseError, folder_of, grade_id
 from course_lib.grading.release import ClearAnswers
 
 SEED_FILE = "course.seed"
@@ -83,7 +83,7 @@ class Paper:
 
 def read_scheme(coursedir: CourseDirectory, assignment: str) -> list[Paper]:
     """The notebooks of an assignment. Usually there is one."""
-    folder = Path(coursedir.format_path(coursedir.source_directory, ".", assignment))
+    folder = folder_of(coursedir, "source", assignment)
     paths = sorted(folder.glob("[!.]*.ipynb"))
     if not paths:
         raise CourseError(f"There is no notebook in {folder}.")
@@ -138,7 +138,7 @@ def _read_paper(path: Path, seed: bytes, config: Any) -> Paper:
             try:
                 item = _read_item(path, cell, module, seed)
             except (ValueError, SyntaxError, ImportError) as error:
-                where = f'{path.name}, cell "{cell.metadata.nbgrader.grade_id}"'
+                where = f'{path.name}, cell "{grade_id(cell)}"'
                 raise CourseError(f"{where} cannot be graded: {error}") from error
             items[item.cell] = item
     return Paper(path, master, released, items, imports)
@@ -152,7 +152,7 @@ def _tree(cell: Any) -> ast.Module:
 
 
 def _read_item(path: Path, cell: Any, module: str, seed: bytes) -> Item:
-    name, points = cell.metadata.nbgrader.grade_id, float(cell.metadata.nbgrader.points)
+    name, points = grade_id(cell), float(cell.metadata.nbgrader.points)
     if is_solution(cell) or is_task(cell) or cell.cell_type != "code":
         return Item(path.stem, name, "manual", points)
     if "### AUTOTEST" in cell.source or "### HASHED AUTOTEST" in cell.source:

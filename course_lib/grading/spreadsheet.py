@@ -1,10 +1,16 @@
-"""The grades as a CSV file."""
+"""The grades as CSV files."""
 
 import csv
 from pathlib import Path
+from typing import Any
 
-from course_lib.grading.results import Result
+from nbgrader.plugins import ExportPlugin
+
+from course_lib.grading.records import GRADES
+from course_lib.grading.results import Result, load_results, submitters
 from course_lib.grading.scheme import Item
+
+Row = list[str | float | None]
 
 
 def write_csv(path: Path, items: list[Item], results: list[Result]) -> None:
@@ -12,7 +18,7 @@ def write_csv(path: Path, items: list[Item], results: list[Result]) -> None:
     several = len({item.notebook for item in items}) > 1
     names = [f"{item.id if several else item.name} ({item.points:g})" for item in items]
     header = ["student", "last_name", "first_name", "status", "score", "out_of", *names]
-    rows: list[list[str | float | None]] = [[*header, "late_penalty", "to_mark", "notes"]]
+    rows: list[Row] = [[*header, "late_penalty", "to_mark", "notes"]]
     for result in results:
         scores = [mark.score for mark in result.marks] or [None for _ in items]
         to_mark = " ".join(mark.name for mark in result.marks if mark.needs_review)
@@ -20,6 +26,42 @@ def write_csv(path: Path, items: list[Item], results: list[Result]) -> None:
             [result.student, result.last_name, result.first_name, result.status, result.score]
             + [result.points, *scores, result.late_penalty or None, to_mark, " ".join(result.notes)]
         )
+    _write(path, rows)
+
+
+class ExportTotals(ExportPlugin):  # type: ignore[misc]
+    """`nbgrader export`, whose own file gives 0 for work that is unreadable or not yet marked."""
+
+    def export(self, gradebook: Any) -> None:
+        places = self.parent.coursedir
+        names = [each.name for each in gradebook.assignments if submitters(places, each.name)]
+        header: Row = ["student", "last_name", "first_name", "email", "lms_user_id"]
+        rows: dict[str, Row] = {
+            each.id: [each.id, each.last_name, each.first_name, each.email, each.lms_user_id]
+            for each in gradebook.students
+            if not self.student or each.id in map(str, self.student)
+        }
+        for name in sorted(names):
+            if self.assignment and name not in map(str, self.assignment):
+                continue
+            results = load_results(self.parent, name)
+            totals = {result.student: _total(result) for result in results}
+            header.append(f"{name} ({results[0].points:g})")
+            for student, row in rows.items():
+                row.append(totals.get(student))
+        path = Path(self.to or Path(places.root, GRADES, "totals.csv"))
+        _write(path, [header, *(rows[student] for student in sorted(rows))])
+        self.log.info("The totals are in %s", path)
+
+
+def _total(result: Result) -> str | float | None:
+    """The score if it is final, or else why there is none."""
+    if any(mark.needs_review for mark in result.marks):
+        return "to mark"
+    return result.score if result.status == "graded" else result.status
+
+
+def _write(path: Path, rows: list[Row]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Excel needs the byte order mark to read accents. Quotes keep a field whole where a
     # spreadsheet splits at semicolons.

@@ -1,17 +1,17 @@
 """One student's folder under submitted/: what is in it, and whether it can be graded."""
 
 import hashlib
-import os
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import parse_utc
 
+from course_lib.grading.course import folder_of
 from course_lib.grading.intake.files import DAMAGE, MOST_BYTES_IN_A_FILE, File, list_folder
-from course_lib.grading.intake.recognise import Ambiguous, find_notebook, read_cells
+from course_lib.grading.intake.recognise import candidates, describe_choice, fingerprint, read_cells
 from course_lib.grading.merging import Piece, read_pieces
 from course_lib.grading.records import Status
 from course_lib.grading.scheme import Paper
@@ -32,7 +32,7 @@ class Submission:
 
 def list_submitted(coursedir: CourseDirectory, assignment: str, student: str) -> list[File]:
     """The student's files. Raises Ungradable."""
-    folder = _folder(coursedir, assignment, student)
+    folder = folder_of(coursedir, "submitted", assignment, student)
     top = Path(coursedir.root, coursedir.submitted_directory)
     if any(path.is_symlink() for path in (folder, *folder.parents) if top in path.parents):
         raise Ungradable("unreadable", "The folder is a symbolic link, which is not followed.")
@@ -60,12 +60,12 @@ def read_submission(
     refused = [f'"{file.path}" is not read: {file.refusal}.' for file in files if file.refusal]
     submission = Submission(files=side_files(coursedir, files), notes=[*refused])
     for paper in papers:
-        try:
-            path = find_notebook(_folder(coursedir, assignment, student), paper.path)
-        except Ambiguous as error:
-            raise Ungradable("ambiguous", str(error)) from None
-        if path:
-            submission.pieces[paper.path] = _read(path)
+        found = candidates(files, fingerprint(paper.path))
+        if len(found) > 1:
+            folder = folder_of(coursedir, "submitted", assignment, student)
+            raise Ungradable("ambiguous", f"{describe_choice(found)} Keep one of them in {folder}.")
+        if found:
+            submission.pieces[paper.path] = _read(found[0])
         else:
             submission.notes.append(f"No file is a copy of {paper.path.name}.")
     if not submission.pieces:
@@ -90,15 +90,9 @@ def side_files(coursedir: CourseDirectory, files: list[File]) -> dict[str, File]
     }
 
 
-def _folder(coursedir: CourseDirectory, assignment: str, student: str) -> Path:
-    return Path(coursedir.format_path(coursedir.submitted_directory, student, assignment))
-
-
-def _read(path: Path) -> list[Piece]:
-    name = os.fsencode(path.name).decode(errors="replace")
-    file = File(PurePosixPath(name), path.stat().st_size, lambda: path.open("rb"))
+def _read(file: File) -> list[Piece]:
     try:
         read_cells(file)  # for its plain words about what is wrong
         return read_pieces(file.read())
     except (*DAMAGE, TypeError) as error:
-        raise Ungradable("unreadable", f'"{name}" cannot be read: {error}.') from None
+        raise Ungradable("unreadable", f'"{file.path}" cannot be read: {error}.') from None

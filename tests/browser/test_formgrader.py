@@ -1,6 +1,5 @@
 """An instructor grades a8_invoice_design with `course grade`, and finishes in Formgrader."""
 
-import csv
 import subprocess
 import sys
 
@@ -29,8 +28,7 @@ def course(room, *arguments):
 
 def exported(room):
     course(room, "grade", A8, "--csv-only")
-    with (room.root / "grades" / f"{A8}.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
+    return room.rows()
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +112,8 @@ def test_a_manual_mark_reaches_the_csv_and_the_feedback(room, server, page):
     page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
     expect(page.locator(".nbgrader_cell strong", has_text="wait")).to_have_count(len(WRITTEN))
     assert page.evaluate("window.ran") is None
+    expect(page.locator(".rubric")).to_have_count(len(WRITTEN))
+    expect(page.locator(".rubric").nth(1)).to_contain_text("an invoice job that needs exploration")
     for field, text in [("#why_agent", "3.5"), ("#why_agent-comment", "Name a job.")]:
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.locator(field).fill(text)
@@ -127,3 +127,4 @@ def test_a_manual_mark_reaches_the_csv_and_the_feedback(room, server, page):
     press(page, "zoë_lee", "generate-feedback")
     feedback = (room.root / "feedback/zoë_lee" / A8 / f"{A8}.html").read_text(encoding="utf-8")
     assert "Name a job." in feedback and "83.5" in feedback and "key=" not in feedback
+    assert "needs exploration" not in feedback

@@ -9,7 +9,9 @@ a plain assert cell square_test (1) and a written answer why (3). `make_classroo
 gives a course with real assignments instead.
 """
 
+import csv
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import nbformat
@@ -18,8 +20,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 from nbgrader.utils import is_solution
 
+from course_lib.grading import batch
 from course_lib.grading.batch import Grader
 from course_lib.grading.course import open_course
+from course_lib.grading.kernel.launcher import Launcher
 from course_lib.grading.kernel.sandbox import landlock_version
 from course_lib.grading.results import load_results
 from course_lib.grading.scheme import read_scheme
@@ -28,7 +32,7 @@ ROOT = Path(__file__).parents[2]
 KEY = '{"sky": "blue", "grass": "green"}'
 
 
-def _cell(name, source, new=new_code_cell, *, answer=False, points=None):
+def nbgrader_cell(name, source, new=new_code_cell, *, answer=False, points=None):
     marks = {"grade_id": name, "schema_version": 3, "solution": answer, "locked": not answer}
     marks |= {"grade": False} if points is None else {"grade": True, "points": points}
     return new(source, id=name, metadata={"nbgrader": marks | {"task": False}})
@@ -44,29 +48,31 @@ def _hidden(source):
 
 def _function(name, body):
     return [
-        _cell(f"{name}_brief", f"## Write `{name}`", new_markdown_cell),
-        _cell(name, f"def {name}(n):\n" + _solution(body, "    "), answer=True),
+        nbgrader_cell(f"{name}_brief", f"## Write `{name}`", new_markdown_cell),
+        nbgrader_cell(name, f"def {name}(n):\n" + _solution(body, "    "), answer=True),
     ]
 
 
 def tiny_notebook():
     keyed = 'check("colours", colours)' + _hidden(f'check("colours", colours, key={KEY})')
     cells = [
-        _cell("setup", "from tiny_checks import check"),
+        nbgrader_cell("setup", "from tiny_checks import check"),
         *_function("double", "return n + n"),
-        _cell("double_check", 'check("double", double)', points=4),
+        nbgrader_cell("double_check", 'check("double", double)', points=4),
         *_function("triple", "return n + n + n"),
-        _cell("triple_check", 'check("triple", triple)', points=2),
-        _cell(
+        nbgrader_cell("triple_check", 'check("triple", triple)', points=2),
+        nbgrader_cell(
             "colours",
             'colours = {"sky": ..., "grass": ...}\n' + _solution(f"colours = {KEY}"),
             answer=True,
         ),
-        _cell("colours_check", keyed, points=2),
+        nbgrader_cell("colours_check", keyed, points=2),
         *_function("square", "return n * n"),
-        _cell("square_test", "assert square(2) == 4" + _hidden("assert square(9) == 81"), points=1),
-        _cell("why_brief", "## Say why", new_markdown_cell),
-        _cell("why", "The model answer.", new_markdown_cell, answer=True, points=3),
+        nbgrader_cell(
+            "square_test", "assert square(2) == 4" + _hidden("assert square(9) == 81"), points=1
+        ),
+        nbgrader_cell("why_brief", "## Say why", new_markdown_cell),
+        nbgrader_cell("why", "The model answer.", new_markdown_cell, answer=True, points=3),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return new_notebook(cells=cells, metadata={"kernelspec": kernel})
@@ -133,6 +139,12 @@ class Classroom:
         results = load_results(self.course, assignment or self.assignment)
         return {result.student: result for result in results}
 
+    def rows(self, name=None):
+        """A CSV file under grades/, by student."""
+        path = self.root / "grades" / f"{name or self.assignment}.csv"
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return {row["student"]: row for row in csv.DictReader(file)}
+
     def gradebook(self):
         return Gradebook(self.course.coursedir.db_url)
 
@@ -148,13 +160,32 @@ class Classroom:
 
 
 @pytest.fixture(scope="session")
-def make_classroom(tmp_path_factory):
-    first = Classroom(tmp_path_factory.mktemp("course"), ["tiny"])
-    first.gradebook().close()  # making one takes a second, so the others copy it
+def launcher():
+    with Launcher([]) as shared:
+        yield shared
 
+
+@pytest.fixture(scope="module", autouse=True)
+def one_launcher(launcher):
+    """Starting one costs more than grading a small class. Each kernel is still a new process."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batch, "Launcher", lambda imports: nullcontext(launcher))
+        yield
+
+
+@pytest.fixture(scope="session")
+def empty_gradebook(tmp_path_factory):
+    """Making one takes a second, so each course copies this."""
+    room = Classroom(tmp_path_factory.mktemp("course"), ["tiny"])
+    room.gradebook().close()
+    return room.root / "gradebook.db"
+
+
+@pytest.fixture(scope="session")
+def make_classroom(tmp_path_factory, empty_gradebook):
     def make(*assignments):
         room = Classroom(tmp_path_factory.mktemp("course"), assignments or ["tiny"])
-        shutil.copy(first.root / "gradebook.db", room.root)
+        shutil.copy(empty_gradebook, room.root)
         return room
 
     return make

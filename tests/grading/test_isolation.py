@@ -59,6 +59,11 @@ print(json.dumps({
 """
 
 
+@pytest.fixture(scope="module")
+def one_launcher():
+    """Here each run starts its own, since what a launcher inherits is under test."""
+
+
 def try_everything(room, **options):
     """The attempts that succeed, and what the kernel sees."""
     (room.root / "precious").write_text("keep", encoding="utf-8")

@@ -1,28 +1,27 @@
 """Grading more than once, and by each of the three routes."""
 
-import csv
 import subprocess
 import sys
 from datetime import datetime
 
+import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell
+from nbgrader.apps import ExportApp
 
 from course_lib.cli import main
-from course_lib.grading import session
+from course_lib.grading import batch, session
 from course_lib.grading.batch import Grader
 from course_lib.grading.course import CourseError
+from course_lib.grading.kernel.launcher import Launcher
 from course_lib.grading.scheme import read_scheme
+from tests.grading.conftest import nbgrader_cell, tiny_notebook
 
 HALF = "def double(n): return abs(2 * n)"
 
 
 def automatic(result):
     return [mark.auto for mark in result.marks]
-
-
-def rows(room):
-    with (room.root / "grades/tiny.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
 
 
 def test_a_resubmission_replaces_scores_and_a_regrade_keeps_marks(classroom):
@@ -52,7 +51,8 @@ def test_a_resubmission_replaces_scores_and_a_regrade_keeps_marks(classroom):
         assert gradebook.find_submission("tiny", "corrupt").code_score == 0
 
 
-def test_an_interrupted_run_resumes(classroom):
+def test_an_interrupted_run_resumes(classroom, monkeypatch):
+    monkeypatch.setattr(batch, "Launcher", Launcher)  # its own, for the interrupt to close
     for student in "abcd":
         classroom.submit(student)
     grader = Grader(classroom.course.coursedir, "tiny", workers=1)
@@ -106,6 +106,52 @@ def test_formgraders_button_grades_one_student_and_applies_the_late_penalty(clas
     assert (results["bob"].late_penalty, results["bob"].score) == (7, 0)
     assert results["ada"].status == "not graded"
 
+    classroom.mark("bob", "why", 3)
+    assert classroom.results()["bob"].score == 0
+    classroom.configure("c.LateSubmissionPlugin.penalty_method = 'none'")
+    assert classroom.results()["bob"].score == 10
+    classroom.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
+    assert classroom.results()["bob"].score == 0
+    with classroom.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("tiny", duedate=datetime(2030, 1, 3))
+    assert classroom.course.autograde("tiny", "bob", force=False)["success"]
+    with classroom.gradebook() as gradebook:
+        assert gradebook.find_submission("tiny", "bob").late_submission_penalty == 0
+
+
+def test_revising_an_assignment_keeps_marks_and_comments(classroom, monkeypatch, capsys):
+    monkeypatch.chdir(classroom.root)
+    classroom.submit("ada")
+    classroom.grade()
+    classroom.mark("ada", "why", 2.5, "Good.")
+    notebook = tiny_notebook()
+    notebook.cells = [cell for cell in notebook.cells if not cell.id.startswith("triple")]
+    notebook.cells.append(nbgrader_cell("zero_test", "assert square(0) == 0", points=5))
+    nbformat.write(notebook, classroom.source())
+    assert main(["build", "tiny"]) == 0
+    notebook.cells.append(
+        nbgrader_cell("more", "Say more.", new_markdown_cell, answer=True, points=1)
+    )
+    nbformat.write(notebook, classroom.source())  # and this one is not built
+
+    marks = {mark.name: mark for mark in classroom.grade()["ada"].marks}
+
+    scores = {"double": 4, "colours": 2, "square_test": 1, "why": 2.5, "zero_test": 5}
+    assert {name: mark.score for name, mark in marks.items()} == scores | {"more": None}
+    assert (marks["why"].comment, marks["why"].needs_review) == ("Good.", False)
+    classroom.mark("ada", "more", 1, "Thanks.")
+    with classroom.gradebook() as gradebook:
+        entry = gradebook.find_submission("tiny", "ada")
+        assert (entry.score, entry.max_score) == (15.5, 16)
+
+    nbformat.write(tiny_notebook(), classroom.source())
+    for command in "build", "grade":
+        assert main([command, "tiny"]) == 2
+        said = capsys.readouterr().err
+        assert 'Cell "more" is gone' in said and "for ada" in said and "Traceback" not in said
+    nbformat.write(notebook, classroom.source())
+    assert classroom.results()["ada"].score == 15.5
+
 
 def test_course_grade(classroom, monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(classroom.root)
@@ -124,7 +170,7 @@ def test_course_grade(classroom, monkeypatch, capsys, tmp_path):
     assert "2 graded, 1 unreadable, 1 missing." in output.out
     assert "why (2)" in output.out
     assert "3/3" in output.err
-    table = rows(classroom)
+    table = classroom.rows()
     assert {name: (row["status"], row["score"]) for name, row in table.items()} == {
         "'=1+1": ("graded", "9"),
         "bob": ("unreadable", ""),
@@ -137,7 +183,44 @@ def test_course_grade(classroom, monkeypatch, capsys, tmp_path):
     classroom.mark("zoe", "why", 3)
     classroom.submit("zoe")
     main(["grade", "tiny", "--csv-only"])
-    assert [rows(classroom)["zoe"][name] for name in ("score", "to_mark")] == ["10", ""]
+    assert [classroom.rows()["zoe"][name] for name in ("score", "to_mark")] == ["10", ""]
+
+
+def test_namesakes_show_until_their_work_is_claimed(classroom, monkeypatch, tmp_path):
+    monkeypatch.chdir(classroom.root)
+    roster = "id,first_name,last_name,lms_user_id\nal1,Ann,Lee\nal2,Ann,Lee\nbo,Bo,Wu,16\ncy\n"
+    (classroom.root / "roster.csv").write_text(roster, encoding="utf-8-sig")
+    nbformat.write(classroom.notebook(), tmp_path / "wubo_LATE_16_7_tiny.ipynb")
+    for seat, answers in enumerate([{}, {"double": HALF}]):
+        name = f"Ann Lee_{seat}_assignsubmission_file_tiny.ipynb"
+        nbformat.write(classroom.notebook(**answers), tmp_path / name)
+
+    assert main(["grade", "tiny", "--from", str(tmp_path)]) == 1
+    assert main(["grade", "tiny", "--csv-only"]) == 1
+    assert main(["feedback", "tiny"]) == 0
+
+    rows = classroom.rows()
+    statuses = ["ambiguous", "ambiguous", "graded", "missing", "unclaimed", "unclaimed"]
+    assert [row["status"] for row in rows.values()] == statuses
+    assert "Canvas marks this submission as late" in rows["bo"]["notes"]
+    assert len(list(classroom.root.glob("feedback/*"))) == 4
+    for folder in classroom.root.glob("grades/unclaimed/tiny/*"):
+        is_first = '"Ann Lee" (0) could be al1 or al2' in rows[folder.name]["notes"]
+        classroom.submit("al1" if is_first else "al2", (folder / "tiny.ipynb").read_bytes())
+        (folder / "tiny.ipynb").unlink()
+
+    assert main(["grade", "tiny", "--from", str(tmp_path)]) == 0
+    scores = {student: row["score"] for student, row in classroom.rows().items()}
+    assert scores == {"al1": "9", "al2": "7", "bo": "9", "cy": ""}
+
+    classroom.mark("al1", "why", 3)
+    export = ExportApp(config=classroom.course.config)
+    export.coursedir = classroom.course.coursedir
+    export.init_plugin()
+    with classroom.gradebook() as gradebook:
+        export.plugin_inst.export(gradebook)
+    totals = [row["tiny (12)"] for row in classroom.rows("totals").values()]
+    assert totals == ["12", "to mark", "to mark", "missing"]
 
 
 def test_plain_nbgrader_gives_solutions_every_point_and_exercises_none(make_classroom, root):

@@ -24,9 +24,8 @@ class Tally:
 
     @property
     def pass_rate(self) -> float | None:
-        """Full marks, among the answers that have a mark."""
-        marked = self.outcomes.total() - self.outcomes["unmarked"]
-        return self.outcomes["full"] / marked if marked else None
+        """Unknown until all are marked, since empty answers get their 0 first."""
+        return None if self.outcomes["unmarked"] else self.outcomes["full"] / self.outcomes.total()
 
 
 @dataclass(frozen=True)
@@ -74,8 +73,8 @@ def tallies(graded: Sequence[Result], diagnoses: Diagnoses) -> Iterator[Tally]:
     """One for each exercise, in the notebook's order."""
     for marks in zip(*(result.marks for result in graded), strict=True):
         outcomes = Counter(map(diagnoses.outcome, graded, marks))
-        scores = [mark.score for mark in marks if mark.score is not None]
-        yield Tally(marks[0].name, marks[0].points, outcomes, fmean(scores) if scores else None)
+        mean = None if outcomes["unmarked"] else fmean(mark.score or 0 for mark in marks)
+        yield Tally(marks[0].name, marks[0].points, outcomes, mean)
 
 
 def misconceptions(graded: Sequence[Result], diagnoses: Diagnoses) -> list[Misconception]:

@@ -59,6 +59,8 @@ class Diagnoses:
             return "full"
         if mark.score:
             return "part"
+        if mark.item.kind == "manual":  # grading gives 0 only to an answer that is left empty
+            return "blank" if mark.auto == 0 else "none"
         diagnosis = self.of(result).get(mark.item.id)
         return "blank" if diagnosis and diagnosis.verdict.state == "not attempted" else "none"
 

@@ -46,9 +46,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {
-    "brief": lambda source: Markup(inert_html(source)),
     "code": _code,
     "lesson": _lesson,
+    "markdown": lambda source: Markup(inert_html(source)),
     "number": lambda value: f"{round(value, 2):g}",
     "prose": lambda text: Markup(prose(text)),
 }

@@ -10,6 +10,7 @@ from typing import Any
 
 from nbgrader.utils import is_solution
 
+from course_lib.grading.course import grade_id
 from course_lib.grading.feedback.rendering import clip
 from course_lib.grading.scheme import Paper
 
@@ -44,13 +45,14 @@ def sections(paper: Paper, graded_notebook: Any) -> dict[str, Section]:
     work: list[Work] = []
     ended = False
     for cell in graded_notebook.cells:
-        added = not _id(cell) and cell.source.strip() and cell.source not in instructors
+        added = not grade_id(cell) and cell.source.strip() and cell.source not in instructors
         if ended and not added:  # a cell added below a check still belongs to that exercise
             work, ended = [], False
         if is_solution(cell) or added:
-            work.append(Work(clip(cell.source), cell.cell_type == "code", _output(cell), _id(cell)))
-        if _id(cell) in found:
-            found[_id(cell)].work, ended = work, True
+            is_code = cell.cell_type == "code"
+            work.append(Work(clip(cell.source), is_code, _output(cell), grade_id(cell)))
+        if grade_id(cell) in found:
+            found[grade_id(cell)].work, ended = work, True
     return found
 
 
@@ -63,15 +65,11 @@ def _briefs(paper: Paper) -> Iterator[tuple[str, Section]]:
             for heading in HEADING.finditer(prose):
                 section, start = Section(heading[1]), heading.end()
             section.brief += f"\n\n{cell.source[start:]}"
-        if _id(cell) in paper.items:
+        if grade_id(cell) in paper.items:
             if is_solution(cell) and (questions := QUESTION.findall(section.brief)):
                 section.title = questions[-1]  # written questions share one heading
-            yield _id(cell), section
+            yield grade_id(cell), section
             section = Section()
-
-
-def _id(cell: Any) -> str:
-    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
 def _output(cell: Any) -> str:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from nbconvert.exporters import Exporter
 from nbgrader.apps import NbGraderAPI
 
-from course_lib.grading.course import CourseError
+from course_lib.grading.course import CourseError, folder_of
 from course_lib.grading.exchange import STAMPS
 from course_lib.grading.feedback.class_report import class_report
 from course_lib.grading.feedback.pages import Pages
@@ -26,22 +26,23 @@ class Written:
 def write_feedback(course: NbGraderAPI, assignment: str) -> Written:
     """Write every student's page, and the class report."""
     places, results = course.coursedir, load_results(course, assignment)
-    if all(result.status in ("missing", "not graded") for result in results):
+    if all(result.status in ("missing", "not graded", "unclaimed") for result in results):
         raise CourseError(f"Nothing is graded yet. Run `course grade {assignment}` first.")
     pages = Pages(places, assignment)
-    for result in results:
-        folder = Path(places.format_path(places.feedback_directory, result.student, assignment))
+    students = [result for result in results if result.status != "unclaimed"]
+    for result in students:
+        folder = folder_of(places, "feedback", assignment, result.student)
         page = pages.page(result)
         folder.mkdir(parents=True, exist_ok=True)
         for paper in pages.papers:
             (folder / f"{paper.path.stem}.html").write_text(page, encoding="utf-8")
-        work = places.autograded_directory if result.notebooks else places.submitted_directory
-        _copy_stamps(Path(places.format_path(work, result.student, assignment)), folder)
+        step: Literal["autograded", "submitted"] = "autograded" if result.notebooks else "submitted"
+        _copy_stamps(folder_of(places, step, assignment, result.student), folder)
     # Not under feedback/, all of which is for handing out.
     report = Path(places.root, GRADES, f"{assignment}-report.html")
     report.parent.mkdir(exist_ok=True)
     report.write_text(class_report(pages.title, results, pages.diagnoses), encoding="utf-8")
-    return Written(results, report)
+    return Written(students, report)
 
 
 def _copy_stamps(work: Path, folder: Path) -> None:

@@ -1,14 +1,14 @@
 """From a download to submitted/. One student's trouble never stops the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 
-from course_lib.grading.course import CourseError, printable
+from course_lib.grading.course import CourseError, folder_of, printable
 from course_lib.grading.intake import shelving
 from course_lib.grading.intake.files import DAMAGE, File, list_files, open_zips
 from course_lib.grading.intake.layouts import Sender, Upload, sort_by_sender
@@ -20,16 +20,15 @@ from course_lib.grading.intake.recognise import (
     read_cells,
 )
 from course_lib.grading.intake.roster import enrol, identify
-
-RENAME = "Unzip the download, change the name on one student's files, and collect that folder."
+from course_lib.grading.intake.unclaimed import hold
 
 
 @dataclass(frozen=True)
 class Intake:
     """What came of a download."""
 
-    students: list[str] = field(default_factory=list)  # ids; each has a folder, perhaps empty
-    problems: list[str] = field(default_factory=list)  # sentences for the instructor
+    students: list[str]  # ids; each has a folder, perhaps empty
+    problems: list[str]  # sentences for the instructor
 
 
 def collect(course: NbGraderAPI, assignment: str, source: Path) -> Intake:
@@ -38,43 +37,59 @@ def collect(course: NbGraderAPI, assignment: str, source: Path) -> Intake:
     submitted = Path(places.root, places.submitted_directory).resolve()
     if source.resolve().is_relative_to(submitted) or submitted.is_relative_to(source.resolve()):
         raise CourseError(f"{source} overlaps {submitted}. To grade what is there, omit --from.")
-    solutions = Path(places.format_path(places.source_directory, ".", assignment))
+    solutions = folder_of(places, "source", assignment)
     notebooks = [fingerprint(path) for path in sorted(solutions.glob("*.ipynb"))]
-    intake = Intake()
+    students: list[str] = []
+    problems: list[str] = []
+
+    def set_aside(sender: Sender, sent: Sequence[Upload], ids: Sequence[str], doubt: str) -> None:
+        files, _, amiss = _last_attempt(sent, notebooks)
+        if files:
+            hold(places, assignment, sender, files, ids, doubt)
+        else:
+            problems.append(" ".join([doubt, *amiss]))
+
     with ExitStack() as stack, Gradebook(places.db_url, places.course_id) as gradebook:
         uploads, strays = sort_by_sender(list_files(source, stack))
-        intake.problems.extend(_about_strays(strays))
+        problems += [_refused(file) for file in strays if file.refusal]
+        loose = [file for file in strays if not file.refusal and file.suffix in (".ipynb", ".zip")]
         if not uploads:
-            raise CourseError(" ".join([f"{source} holds no student's files.", *intake.problems]))
-        for student, senders in identify(uploads, gradebook.students).items():
-            folder = Path(places.format_path(places.submitted_directory, student, assignment))
-            if doubt := _doubt(student, senders, folder):
-                intake.problems.append(printable(doubt))
-                continue
-            [sender] = senders
-            enrol(gradebook, student, sender)
-            intake.students.append(student)
-            for problem in _take(sender, uploads[sender], notebooks, folder):
-                intake.problems.append(printable(f"{student}: {problem}"))
-    return intake
+            advice = (
+                [f"{_nobodys(loose[0])} Put each in a folder named for the student."]
+                if loose
+                else []
+            )
+            nothing = " ".join([f"{source} holds no student's files.", *problems, *advice])
+            raise CourseError(printable(nothing))
+        for file in loose:
+            set_aside(
+                Sender(file.path.stem, seat=str(file.path)), [Upload(file)], [], _nobodys(file)
+            )
+        for ids, senders in identify(uploads, gradebook.students).items():
+            folder = folder_of(places, "submitted", assignment, ids[0])
+            seat = shelving.last_receipt(folder).seat
+            for sender in senders:
+                if doubt := _doubt(sender, ids, senders, seat):
+                    set_aside(sender, uploads[sender], ids, doubt)
+                    continue
+                enrol(gradebook, ids[0], sender)
+                students.append(ids[0])
+                amiss = _take(sender, uploads[sender], notebooks, folder)
+                problems += [f"{ids[0]}: {each}" for each in amiss]
+    return Intake(students, [printable(problem) for problem in problems])
 
 
-def _doubt(student: str, senders: Sequence[Sender], folder: Path) -> str:
-    """Why we cannot tell who this is, if we cannot."""
-    sender = senders[0]
-    if len(senders) > 1:
-        listed = " and ".join(f'"{each.label}" ({each.seat or each.account})' for each in senders)
-        return f"{listed} would share the id {student}, so none was collected. {RENAME}"
-    if " or " in student:
-        return (
-            f'"{sender.label}" could be {student}. Change that name to the id, and collect again.'
-        )
-    seat = shelving.last_receipt(folder).seat
-    if seat.isdigit() and sender.seat.isdigit() and seat != sender.seat:
-        return (
-            f'"{sender.label}" ({sender.seat}) was not collected: a namesake ({seat}) has handed '
-            f"this in as {student}. {RENAME}"
-        )
+def _doubt(sender: Sender, ids: Sequence[str], namesakes: Sequence[Sender], seat: str) -> str:
+    """Why we cannot tell who this is, if we cannot. `seat` is that of the work already there."""
+    who = f'"{sender.label}" ({sender.seat or sender.account})'
+    if len(ids) > 1:
+        return f"{who} could be {' or '.join(ids)}."
+    if seat and sender.seat == seat:
+        return ""
+    if len(namesakes) > 1:
+        return f"{who} would share the id {ids[0]} with a namesake."
+    if seat.isdigit() and sender.seat.isdigit():
+        return f"{who} has a namesake ({seat}), who has handed this in as {ids[0]}."
     return ""
 
 
@@ -83,7 +98,8 @@ def _take(
 ) -> list[str]:
     """Shelve the student's work, and say what is amiss."""
     files, serial, problems = _last_attempt(uploads, notebooks)
-    receipt = shelving.Receipt(shelving.digest(files), sender.seat, serial)
+    late = any(upload.late for upload in uploads)
+    receipt = shelving.Receipt(shelving.digest(files), sender.seat, serial, late)
     last = shelving.last_receipt(folder)
     if not files:
         problems += ["The earlier submission stands."] * shelving.holds(folder)
@@ -95,8 +111,6 @@ def _take(
         return ["This download is older than the submission already collected, which stands."]
     elif earlier := shelving.shelve(folder, files, receipt):
         problems.append(f"This replaces an earlier submission, which is kept in {earlier}.")
-    if any(upload.late for upload in uploads):
-        problems.append("Canvas marks this submission as late. No points are taken off.")
     return problems
 
 
@@ -127,7 +141,7 @@ def _choose(
         if not found:
             listed = ", ".join(f'"{file.path}"' for file in files[:5]) or "an empty zip"
             more = f" and {len(files) - 5} more" if files[5:] else ""
-            problems.append(f"{notebook.name} is not among the files sent: {listed}{more}.")
+            problems.append(f"By its content, no file sent is {notebook.name}: {listed}{more}.")
         elif len(found) == 1:
             chosen[f"{notebook.name}.ipynb"] = found[0]
         else:
@@ -155,14 +169,8 @@ def _content(file: File) -> bytes:
         return b""  # stands in for it, so that the student is reported as unreadable
 
 
-def _about_strays(files: Sequence[File]) -> Iterator[str]:
-    for file in files:
-        if file.refusal:
-            yield printable(_refused(file))
-        elif file.suffix in (".ipynb", ".zip"):
-            yield printable(
-                f'Nothing says whose "{file.path}" is. Put it in a folder named for the student.'
-            )
+def _nobodys(file: File) -> str:
+    return f'Nothing says whose "{file.path}" is.'
 
 
 def _refused(file: File) -> str:

@@ -22,7 +22,7 @@ BLACKBOARD = re.compile(
 RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.+) \((?P<account>.+)\)\s*")
 # Folders with such names wrap a class or are part of the course. None is a student's.
 NOT_A_STUDENT = re.compile(
-    r"(.*submi(ssion|tted).*|downloads?|exercises|notebooks|(my-)?course|a\d_[a-z_]+)", re.I
+    r"(.*submi(ssion|tted).*|downloads?|exercises|notebooks|(my-)?course|a\d+_[a-z_]+)", re.I
 )
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from course_lib.grading.course import CourseError
-from course_lib.grading.intake.files import DAMAGE, File, list_folder
+from course_lib.grading.intake.files import DAMAGE, File
 
 # Browsers add ".txt" or ".json" to a notebook, and Colab saves one under its bare title.
 NOTEBOOK_SUFFIXES = (".ipynb", ".json", ".txt", "")
@@ -20,10 +19,6 @@ CHECKS = re.compile(r"^from course_lib\.checks\.([\w.]+) import .*\bcheck\b", re
 DEFINED = re.compile(r"^(?:(?:async )?def |class |(?=\w+ = ))(\w+)", re.MULTILINE)
 SOLUTION = re.compile(r"BEGIN SOLUTION.*?END SOLUTION", re.DOTALL)
 STUBS = {"# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE"}
-
-
-class Ambiguous(CourseError):
-    """More than one file could be the student's work."""
 
 
 @dataclass(frozen=True)
@@ -53,23 +48,6 @@ def fingerprint(source_notebook: Path) -> Fingerprint:
             answers += DEFINED.findall(text)
     text = "\n".join(given)
     return Fingerprint(source_notebook.stem, set(CHECKS.findall(text)), _lines(text), set(answers))
-
-
-def find_notebook(folder: Path, source_notebook: Path) -> Path | None:
-    """The student's copy of `source_notebook`, which may be unreadable, or None if there is none.
-
-    Raises `Ambiguous` if there are several.
-    """
-    files = list_folder(folder) if folder.is_dir() and not folder.is_symlink() else []
-    found = candidates(files, fingerprint(source_notebook))
-    if len(found) > 1:
-        raise Ambiguous(f"{describe_choice(found)} Keep one of them in {folder}.")
-    if not found:
-        return None
-    path = folder
-    for part in found[0].path.parts:  # as the disk spells it
-        path = next(p for p in path.iterdir() if unicodedata.normalize("NFC", p.name) == part)
-    return path
 
 
 def describe_choice(files: Iterable[File]) -> str:

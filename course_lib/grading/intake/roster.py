@@ -1,17 +1,67 @@
-"""Give each sender the id that the gradebook knows them by, or a new one."""
+"""Who is in the class, and which of them each sender is."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from nbgrader.api import Gradebook, Student
+from nbgrader.coursedir import CourseDirectory
 
+from course_lib.grading.course import CourseError
 from course_lib.grading.intake.layouts import Sender
 
+ROSTER = "roster.csv"
+COLUMNS = ("id", "first_name", "last_name", "email", "lms_user_id")
 
-def identify(senders: Iterable[Sender], known: Sequence[Student]) -> dict[str, list[Sender]]:
-    """The senders who could be each student. It takes exactly one to go on."""
+
+def import_roster(coursedir: CourseDirectory) -> None:
+    """Bring the gradebook up to date with the course's roster, if it has one."""
+    path = Path(coursedir.root, ROSTER)
+    if path.exists():
+        students = read_roster(path)
+        with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+            for student, details in students.items():
+                gradebook.update_or_create_student(student, **details)
+
+
+def read_roster(path: Path) -> dict[str, dict[str, str]]:
+    """Each student's details, by id. nbgrader's own import cannot read what Excel saves."""
+    try:
+        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise CourseError(f'{path.name} is not in UTF-8. Save it as "CSV UTF-8".') from None
+    table = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.count))
+    rows = ([field.strip() for field in row] for row in table if "".join(row).strip())
+    header = [re.sub(r"[\s-]+", "_", name.lower()) for name in next(rows, [])]
+    if "id" not in header or any(header.count(name) > 1 for name in COLUMNS):
+        raise CourseError(
+            f"The first row of {path.name} must name each column once, and one of them id: "
+            f"{','.join(COLUMNS)}."
+        )
+    students: dict[str, dict[str, str]] = {}
+    for row in rows:
+        where = f"{path.name}, line {table.line_num}"
+        if any(row[len(header) :]):
+            raise CourseError(f"{where} has more fields than the first row has names.")
+        fields = zip(header, row, strict=False)
+        details = {name: value for name, value in fields if name in COLUMNS and value}
+        student = details.pop("id", "")
+        if not re.fullmatch(r"\w[\w.@-]*", student):
+            raise CourseError(f"{where}: the id {student!r} must be letters, digits and . @ - _")
+        if student in students:
+            raise CourseError(f"{where}: the id {student!r} is used twice.")
+        students[student] = details
+    return students
+
+
+def identify(
+    senders: Iterable[Sender], known: Sequence[Student]
+) -> dict[tuple[str, ...], list[Sender]]:
+    """The senders, by the ids that could be theirs. It takes exactly one of each to go on."""
     by_account, by_id, by_name = defaultdict(list), defaultdict(list), defaultdict(list)
     for student in known:
         by_account[student.lms_user_id].append(student.id)
@@ -24,7 +74,7 @@ def identify(senders: Iterable[Sender], known: Sequence[Student]) -> dict[str, l
             ids = by_account[sender.account] or by_id[label]
         else:
             ids = by_id[label] or by_name[label]
-        claims[" or ".join(sorted(ids)) or label].append(sender)
+        claims[tuple(sorted(ids)) or (label,)].append(sender)
     return dict(sorted(claims.items()))
 
 

@@ -16,6 +16,7 @@ class Receipt:
     digest: str = ""
     seat: str = ""
     serial: str = ""
+    late: bool = False  # as the platform says
 
 
 def digest(files: Mapping[str, bytes]) -> str:

@@ -125,6 +125,7 @@ def test_no_line_of_a_real_solution_or_rubric_is_shown(make_classroom):
     room.grade()
     write_feedback(room.course, name)
     text = Page(room.root / "feedback/ada" / name / f"{name}.html").text
+    assert text.count("/ 5 Not attempted.") == 4
     given = " ".join(" ".join(cell.source for cell in released.cells).split())
     lines = "\n".join(cell.source for cell in nbformat.read(room.source(), 4).cells).splitlines()
     secrets = [line for line in map(str.strip, lines) if len(line) > 20 and line not in given]
@@ -146,6 +147,7 @@ def test_the_class_report(room):
     assert "Graded4 / 6" in text and "Answers left to mark3" in text
     assert "double ✓ 1 ◐ 2 ✗ 1 25% 2.2 / 4" in text
     assert "triple ✓ 1 ✗ 2 ○ 1 25%" in text
+    assert "why ◐ 1 … 3 – – / 3" in text
     assert "misconceptions 2of 4 The product is wrong. In double. Revisit lesson 00" in text
     assert "bob, cy" in text and "gone missing" in text
 

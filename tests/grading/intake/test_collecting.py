@@ -9,7 +9,8 @@ import pytest
 
 from course_lib.grading.course import CourseError, open_course
 from course_lib.grading.intake import collect, files
-from course_lib.grading.intake.recognise import Ambiguous, find_notebook
+from course_lib.grading.intake.recognise import candidates, fingerprint
+from course_lib.grading.intake.unclaimed import list_unclaimed
 
 STUB = "# YOUR CODE HERE\n    raise NotImplementedError()"
 
@@ -89,12 +90,17 @@ class Desk:
             return {s.id: (s.first_name, s.last_name) for s in gradebook.students}
 
     def find(self, student):
-        return find_notebook(self.root / "submitted" / student / "a1_graphs", self.source)
+        """The content of each file that grading would take for the student's work."""
+        sent = files.list_folder(self.root / "submitted" / student / "a1_graphs")
+        return [file.read() for file in candidates(sent, fingerprint(self.source))]
+
+    def unclaimed(self):
+        return [work.note for work in list_unclaimed(self.course.coursedir, "a1_graphs")]
 
 
 @pytest.fixture
-def desk(tmp_path, classroom):
-    shutil.copy(classroom.root / "gradebook.db", tmp_path)
+def desk(tmp_path, empty_gradebook):
+    shutil.copy(empty_gradebook, tmp_path)
     return Desk(tmp_path)
 
 
@@ -197,8 +203,8 @@ def test_an_untouched_copy_of_an_earlier_release_is_no_candidate(desk, root):
 def test_another_assignment_under_this_name_is_not_taken(desk):
     intake = desk.collect({"ann/a1_graphs.ipynb": OTHER, "bo/a1_graphs.ipynb.pdf": b"%PDF"})
     assert intake.students == ["ann", "bo"]
-    assert ["a1_graphs is not among" in problem for problem in intake.problems] == [True, True]
-    assert desk.work() == {} and desk.find("ann") is None
+    assert ["no file sent is a1_graphs" in problem for problem in intake.problems] == [True, True]
+    assert desk.work() == {} and desk.find("ann") == []
 
 
 def test_answers_pasted_into_a_new_notebook_are_found(desk):
@@ -213,11 +219,10 @@ def test_two_candidates_are_left_for_the_instructor(desk):
     [problem] = desk.collect(entries).problems
     assert problem.startswith('lee_1: "a1_graphs.ipynb" and "a1_graphs-1.ipynb" differ')
     assert desk.work() == {"wu_2": FIRST}
-    with pytest.raises(Ambiguous, match="candidate 1.*candidate 2"):
-        desk.find("lee_1")
+    assert desk.find("lee_1") == [FIRST, SECOND]
     (desk.root / "submitted/lee_1/a1_graphs/a1_graphs (candidate 1).ipynb").unlink()
     assert desk.collect(entries).problems == []
-    assert desk.find("lee_1").read_bytes() == SECOND
+    assert desk.find("lee_1") == [SECOND]
 
 
 @pytest.mark.parametrize(
@@ -231,19 +236,33 @@ def test_namesakes_are_not_merged(desk, namesakes):
     entries = {f"{name}a1.ipynb": FIRST for name in [*namesakes, "bo/"]}
     intake = desk.collect(entries)
     assert intake.students == ["bo"] and list(desk.work()) == ["bo"]
-    assert "would share the id ann_lee" in intake.problems[0]
+    assert ["would share the id ann_lee" in note for note in desk.unclaimed()] == [True, True]
 
 
 def test_a_namesake_in_a_later_download_replaces_nothing(desk):
     desk.collect({"Ann Lee_1_assignsubmission_file_a.ipynb": FIRST})
-    [problem] = desk.collect({"Ann Lee_2_assignsubmission_file_a.ipynb": SECOND}).problems
-    assert "namesake" in problem and desk.work() == {"ann_lee": FIRST}
+    desk.collect({"Ann Lee_2_assignsubmission_file_a.ipynb": SECOND})
+    [note] = desk.unclaimed()
+    assert "(2) has a namesake (1)" in note and desk.work() == {"ann_lee": FIRST}
+    both = {f"Ann Lee_{seat}_assignsubmission_file_a.ipynb": SECOND for seat in (1, 2)}
+    desk.collect(both)
+    assert desk.unclaimed() == [note] and desk.work() == {"ann_lee": SECOND}
 
 
-def test_canvas_tells_namesakes_apart_and_says_who_is_late(desk):
-    intake = desk.collect({"leeann_1_7_a.ipynb": FIRST, "leeann_LATE_2_8_a.ipynb": SECOND})
+def test_work_that_was_claimed_is_asked_about_again_only_if_it_changes(desk):
+    desk.collect({"bo/a.ipynb": FIRST, "cy/a.ipynb": FIRST, "mine.ipynb": SECOND})
+    assert 'Nothing says whose "mine.ipynb" is' in desk.unclaimed()[0]
+    [held] = desk.root.glob("grades/unclaimed/a1_graphs/*/a1_graphs.ipynb")
+    assert held.read_bytes() == SECOND
+    held.unlink()
+    for content, waiting in (SECOND, 0), (FIRST, 1):
+        desk.collect({"bo/a.ipynb": FIRST, "cy/a.ipynb": FIRST, "mine.ipynb": content})
+        assert len(desk.unclaimed()) == waiting
+
+
+def test_canvas_tells_namesakes_apart(desk):
+    desk.collect({"leeann_1_7_a.ipynb": FIRST, "leeann_LATE_2_8_a.ipynb": SECOND})
     assert desk.work() == {"leeann_1": FIRST, "leeann_2": SECOND}
-    assert [p[:30] for p in intake.problems] == ["leeann_2: Canvas marks this su"]
 
 
 @pytest.mark.parametrize(
@@ -266,7 +285,7 @@ def test_an_imported_roster_supplies_the_ids(desk):
         gradebook.add_student("cy1", first_name="Cy", last_name="Ng")
         gradebook.add_student("cy2", first_name="Cy", last_name="Ng")
     intake = desk.collect({"Ann Lee/a": FIRST, "wubo_16_7_a": FIRST, "Cy Ng/a": FIRST})
-    assert intake.students == ["AL1", "bw"] and "could be cy1 or cy2" in intake.problems[0]
+    assert intake.students == ["AL1", "bw"] and "could be cy1 or cy2" in desk.unclaimed()[0]
     assert desk.names()["bw"] == ("Bo", "Wu")
 
 
@@ -312,7 +331,7 @@ def test_a_zip_that_does_not_declare_its_encoding(desk, encoding):
 def test_an_unreadable_notebook_is_kept_and_reported(desk, content, cause):
     intake = desk.collect({"ann/a.ipynb": content, "ann/a1_graphs.ipynb": UNTOUCHED, "bo/a": FIRST})
     assert intake.students == ["ann", "bo"] and cause in intake.problems[0]
-    assert desk.find("ann").read_bytes() == content
+    assert desk.find("ann") == [content]
 
 
 def test_a_broken_zip_costs_only_its_sender(desk):
@@ -344,7 +363,7 @@ def test_links_are_refused(desk):
     (folder / "cy/work").symlink_to(desk.source.parent)
     problems = collect(desk.course, "a1_graphs", folder).problems
     assert sum("symbolic link" in problem for problem in problems) == 2
-    assert desk.work() == {} and find_notebook(folder / "bo", desk.source) is None
+    assert desk.work() == {} and desk.find("bo") == []
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MOST_FILES", 2), ("MOST_BYTES", 1000)])
