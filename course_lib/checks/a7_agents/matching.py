@@ -153,6 +153,8 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         raise Mistake("The result is not one of the five verdicts.", evidence)
     if kind.endswith(f", {verdict}") or ("dearer too" in case and verdict == "mismatch"):
         misconception = ORDER
+    elif (kind, verdict) == ("only other invoice", "unread"):
+        misconception = "The invoice that was asked about is looked up, not the one that is cited."
     elif "complete" not in (verdict, due):
         misconception = f"A report is refused as {show(verdict)} where {show(due)} applies."
     if verdict != due:

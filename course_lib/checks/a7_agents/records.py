@@ -3,10 +3,12 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from random import Random
 from typing import Any, NamedTuple
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
+from course_lib.checks.restarting import another_process
 from course_lib.checks.samples import VENDORS, kind_of, numbers, token
 
 FIELDS = ["input_ref", "prompt_version", "model_config", "result_fingerprint", "evaluation_version"]
@@ -26,14 +28,17 @@ class Change(NamedTuple):
 
 
 RULES = {"currency": "EUR", "limits": {"net": 900, "tax": 20}}
+RESTART = Change("a restart of the program", None)
 CHANGES = [
     Change("the time", None, second={"at": 99}),
+    RESTART,
     Change("the document's id", INPUT, second={"id": "doc-x"}),
     Change("the revision", INPUT, second={"revision": 7}),
     Change(
         "the id and the revision", INPUT, {"id": "d1", "revision": 11}, {"id": "d11", "revision": 1}
     ),
     Change("the document and its text", INPUT, second={"id": "doc-x", "text": "Fir Labs 4.00"}),
+    Change("the text alone", None, second={"text": "Fir Labs 4.00"}),
     Change("the template", PROMPT, second={"template": "Give the total of: $text!"}),
     Change("the template's case", PROMPT, second={"template": "Give the TOTAL of: $text"}),
     Change("the template's spacing", PROMPT, second={"template": "Give the total of: $text\n"}),
@@ -96,12 +101,17 @@ def cases(seed: int) -> Iterator[Case]:
     for number in numbers(seed, CHANGES, rounds=2):
         change = kind_of(number, CHANGES)
         calls = [_call(Random(number), edits) for edits in (change.first, change.second)]
-        yield {"calls": calls, "number": number}
+        yield {"calls": calls, "number": number, "restart": change == RESTART}
 
 
 def observe(answer: Callable[[Call], object], case: Case) -> list[object]:
-    # A copy of each, in case the answer fills one dict over and over.
-    return [dict(r) if isinstance(r, dict) else r for r in map(answer, case["calls"])]
+    def record_of(call: Call) -> object:
+        record = answer(call)  # copied, in case the answer fills one dict over and over
+        return dict(record) if isinstance(record, dict) else record
+
+    first = record_of(case["calls"][0])
+    with another_process(answer, 1) if case["restart"] else nullcontext():
+        return [first, record_of(case["calls"][1])]
 
 
 def _leaks(call: Call, record: dict[str, Any]) -> Iterator[Fault]:
@@ -157,6 +167,8 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         f"  {n}: {show(a[n])}\n  {n}: {show(b[n])}\n" for n in a if show(a[n]) != show(b[n])
     )
     setting = f"Two calls differ in {change.what}:\n{differ}"
+    if change == RESTART:
+        setting = "One call is recorded again after a restart, when `hash()` gives other numbers.\n"
     for field in FIELDS:
         if field == change.field and first[field] == second[field]:
             evidence = f"{setting}Both have the {show(field)} {show(first[field])}."
