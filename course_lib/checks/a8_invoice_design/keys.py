@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
 from random import Random
 from string import punctuation
-from types import FunctionType
 from typing import Any, NamedTuple
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, show
 from course_lib.checks.plain import Other
+from course_lib.checks.restarting import another_process
 from course_lib.checks.samples import kind_of, numbers, token
 
 Delivery = dict[str, Any]
@@ -115,18 +116,12 @@ def observe(answer: Any, case: Case) -> list[list[tuple[Delivery, object]]]:
         probe = str(answer(_with_texts(delivery, channel, "zzz", "zzz")))
         own_glue = re.findall("zzz(.*?)zzz", probe, re.DOTALL)
         pairs = [_shifted(delivery, channel, glue) for glue in [*own_glue, *GLUES]]
-    later = _restarted(answer) if pairs[0][0] == pairs[0][1] else answer
-    return [[(one, answer(dict(one))), (other, later(dict(other)))] for one, other in pairs]
-
-
-def _restarted(answer: Any) -> Any:
-    """The function as it is in another process, where `hash()` gives other numbers."""
-    if not isinstance(answer, FunctionType):
-        return answer
-    names = {"hash": lambda value: hash((value, "restarted"))} | answer.__globals__
-    again = FunctionType(answer.__code__, names, None, answer.__defaults__, answer.__closure__)
-    again.__kwdefaults__ = answer.__kwdefaults__
-    return again
+    keyed = []
+    for one, other in pairs:
+        key = answer(dict(one))
+        with another_process(answer, 1) if one == other else nullcontext():
+            keyed.append([(one, key), (other, answer(dict(other)))])
+    return keyed
 
 
 def judge(case: Case, observation: Any) -> Iterator[Fault]:

@@ -19,6 +19,7 @@ LAYOUTS = [
     "{vendor}\nInvoice {number}\nNet {net}\nTax {tax}\nTotal {total} {currency}",
     "Invoice no. {number} from {vendor}\nTo pay: {currency} {total}\nGoods {net} plus VAT {tax}",
 ]
+TERSE = "{number} {net} {tax} {total} {currency}"  # the vendor shows only within the number
 
 
 class Sample(NamedTuple):
@@ -78,12 +79,14 @@ SAMPLES = [
     Sample("a cent under", "rules", RULES, UNEVEN),
     Sample("floats", "accept", RULES, "A sum that is exact in cents is refused: floats round."),
     Sample("zero", "rules", RULES, "A total of zero passes the rules."),
+    Sample("one cent", "accept", RULES, "A total that is small, but above zero, is refused."),
     Sample("no tax", "accept", RULES, "An invoice with no tax is refused."),
     Sample("misread", "rules", RULES, "A reply that fails two gates is not stopped by the first."),
     *(
         Sample(f"other {what}", "evidence", EVIDENCE, INVENTED)
         for what in ["amounts", "split", "vendor", "word order", "capitals", "currency"]
     ),
+    Sample("terse", "accept", EVIDENCE, SOUND),
     Sample("lost digit", "evidence", EVIDENCE, IN_PART),
     Sample("short number", "evidence", EVIDENCE, IN_PART),
     Sample("bare number", "evidence", EVIDENCE, IN_PART),
@@ -111,12 +114,15 @@ def _sample(sample: Sample, chance: Random) -> dict[str, str]:
     vendor, stranger = chance.sample(VENDORS, 2)
     currency, foreign = chance.sample(CURRENCIES, 2)
     number = f"INV-{chance.randrange(1000, 10000)}"
+    brand = vendor.split()[0]
     printed = {"vendor": vendor, "number": number, "currency": currency} | _amounts(net, tax)
     printed |= {
         "a cent over": _amounts(net, tax, 1),
         "a cent under": _amounts(net, tax, -1),
         "zero": _amounts(0, 0),
+        "one cent": _amounts(1, 0),
         "no tax": _amounts(net, 0),
+        "terse": {"vendor": brand, "number": f"{brand}-{number}"},
         "printed": sample.changes,
     }.get(name, {})
     read = printed | sample.changes
@@ -132,7 +138,8 @@ def _sample(sample: Sample, chance: Random) -> dict[str, str]:
         "short number": {"number": number[:-1]},
         "bare number": {"number": number.removeprefix("INV-")},
     }.get(name, {})
-    return {"reply": _as_text(name, read), "document": chance.choice(LAYOUTS).format(**printed)}
+    layout = TERSE if name == "terse" else chance.choice(LAYOUTS)
+    return {"reply": _as_text(name, read), "document": layout.format(**printed)}
 
 
 def _as_text(name: str, fields: dict[str, Any]) -> str:

@@ -537,3 +537,8 @@ WRONG = {
         (limiter(refusals_count=True), "A refusal uses up no quota"),
     ],
 }
+
+STILL_RIGHT = {
+    # The two extra callers wait for the reset, and then fill the same window.
+    "burst": ["calls - 1 => calls + 1"],
+}

@@ -421,6 +421,7 @@ WRONG = {
         (keyed(**IDENTITY), "different channels"),
         (keyed(lambda key: hash(tuple(key))), "changes with every restart"),
         (lambda delivery: str(hash(keyed()(delivery))), "after a restart"),
+        (keyed(lambda key: str(hash(tuple(key)))), "after a restart"),
         (keyed(lambda key: repr(key).lower()), "tidies a text"),
         (keyed(lambda key: tuple(str(part).strip() for part in key)), "tidies a text"),
         (keyed(lambda key: "<sep>".join(map(str, key))), "joined into one string"),
@@ -445,6 +446,8 @@ WRONG = {
         (reviewer(names_vendor=lambda d, v: {*v.split()} <= {*d.split()}), "not in the document"),
         (reviewer(words=lambda text: text.split() + re.split(r"\W", text)), "part of a longer one"),
         (reviewer(words=lambda text: text.split(" ")), "✓ the business rules"),
+        (reviewer(adds_up=lambda n, x, t: in_cents(n, x, t) and float(t) >= 1), "but above zero"),
+        (reviewer(names_vendor=lambda d, v: f" {v} " in f" {' '.join(d.split())} "), "meets its"),
         (reviewer(words=str), "part of a longer one"),
         (reviewer(order=["rules"]), "not in the document is believed"),
         (reviewer(order=["evidence", "rules"]), "not stopped by the first"),
@@ -467,5 +470,13 @@ WRONG = {
         (ENDINGS | {"bolts": "rejected"}, 'not right for "bolts"'),
         (ENDINGS | {"easel": "timed_out"}, 'not right for "easel"'),
         (ENDINGS | {"glue": "error"}, "not one of the choices"),
+    ],
+}
+
+STILL_RIGHT = {
+    # The brief asks for an expiry and a timeout, and leaves their lengths to the designer.
+    "design": [
+        *("3 => 4", "24 => 25", "3600 => 3601", "30 => 31", "30 => 31 #2"),
+        *("3 * 24 => 3 / 24", "3 * 24 * 3600 => 3 * 24 / 3600"),
     ],
 }
