@@ -57,11 +57,11 @@ def _glues_of(key_of: KeyOf) -> set[str]:
     earlier = sys.getprofile()
     sys.setprofile(watch)
     try:
-        seen.append(key_of(FIRST, SECOND))
+        key = key_of(FIRST, SECOND)
     finally:
         sys.setprofile(earlier)
-    texts = [text for text in seen if isinstance(text, str)]
-    texts += [raw.decode(errors="replace") for raw in seen if isinstance(raw, bytes)]
+    texts = [text for text in [key, *seen] if isinstance(text, str)]
+    texts += [raw.decode(errors="replace") for raw in [key, *seen] if isinstance(raw, bytes)]
     between = re.compile(f"(?:{FIRST}|{SECOND})(.*?)(?:{FIRST}|{SECOND})", re.DOTALL)
     return {text for text in texts if len(text) <= LONGEST_CONSTANT} | {
         glue for text in texts for glue in between.findall(text)
