@@ -20,9 +20,14 @@ PATIENT = "outlasts a pending payment and an outage"
 BOUNDED = "asks sparingly, and gives up in time"
 
 IN_TRANSIT, GAP, PROMPT, PATIENCE = 600, 30, 120, 1800  # seconds
-SLACK = 1e-6
+SLACK, FOR_EVER = 1e-6, 10**6
+START = 5000  # what the loop's clock reads when the enquiry begins, for no clock starts at 0
 VERDICTS = {"paid": "paid", "declined": "not paid"}
 Question = tuple[float, str]  # when it was asked, and the truth that the reply held
+
+
+def _elapsed() -> float:
+    return asyncio.get_running_loop().time() - START
 
 
 class Bank:
@@ -33,7 +38,7 @@ class Bank:
         self._asked: list[Question] = []
 
     async def search(self, text: str) -> list[dict[str, str]]:
-        case, now = self._case, asyncio.get_running_loop().time()
+        case, now = self._case, _elapsed()
         state = "pending" if now < case["settles"] else case["state"]
         state = "not listed" if now < case["arrives"] or case["state"] is None else state
         down = now < case["down_until"]
@@ -74,13 +79,14 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(PATIENT, "declined", age=0, arrives=50, settles=chance.randint(700, 1200))
     yield case(PATIENT, "paid", down_until=chance.randint(100, 900))
     yield case(PATIENT, None, age=10, down_until=chance.randint(700, 1200), lag=20)
-    yield case(BOUNDED, "paid", settles=chance.randint(1600, 1650))
-    yield case(BOUNDED, "paid", settles=10**6, lag=20)
-    yield case(BOUNDED, "paid", down_until=10**6, lag=1)
+    yield case(BOUNDED, "paid", settles=PATIENCE - 1)
+    yield case(BOUNDED, "paid", settles=FOR_EVER, lag=20)
+    yield case(BOUNDED, "paid", down_until=FOR_EVER, lag=1)
 
 
 def observe(answer: Any, case: Case) -> object:
     async def enquire() -> object:
+        await asyncio.sleep(START)
         bank, verdicts = Bank(case), []
         with suppress(TimeoutError):
             async with asyncio.timeout(2 * PATIENCE) as limit:
@@ -88,7 +94,7 @@ def observe(answer: Any, case: Case) -> object:
         if not (verdicts or limit.expired()):
             evidence = 'A `TimeoutError` came out of your function. Return "unknown" instead.'
             raise Mistake("Giving up is an answer, not an error.", evidence)
-        return verdicts, asyncio.get_running_loop().time(), bank._asked[:200]
+        return verdicts, _elapsed(), bank._asked[:200]
 
     return simulate(enquire())
 
@@ -170,9 +176,13 @@ def describe(case: Case) -> str:
     fate = "never arrives"
     if case["state"]:
         fate = f"arrives {case['arrives']} s from now and " * bool(case["arrives"])
-        fate += f"is {case['state']}" + f" after {case['settles']} s" * bool(case["settles"])
+        settles = f"is {case['state']}" + f" after {case['settles']} s" * bool(case["settles"])
+        fate += "stays pending" if case["settles"] == FOR_EVER else settles
+    outage = (
+        "stays down" if case["down_until"] == FOR_EVER else f"is down for {case['down_until']} s"
+    )
     words = f"a request {show(case['reference'])} that is {case['age']} s old and {fate}"
-    words += f", a bank that is down for {case['down_until']} s" * bool(case["down_until"])
+    words += f", a bank that {outage}" * bool(case["down_until"])
     words += f", other payments {show(case['others'])}" * bool(case["others"])
     return f"{words}, and replies that take {case['lag']} s"
 

@@ -103,11 +103,13 @@ def _draw(step: str, calls: list[Call], taken: Sequence[bool], keyed: bool) -> P
         if taken[place]:
             kind = "repeat" if keyed and any(taken[:place]) else "effect"
         asks = action == "reconcile"
+        name = f"{step} reconcile" if asks else step
+        events.append(("engine", "journal", f"{name} started", "write"))
         events.append(
             ("engine", "service", *(("did it happen?", "question") if asks else (step, kind)))
         )
         if result:
-            events.append(("engine", "journal", f"{step} {action} {result}", "write"))
+            events.append(("engine", "journal", f"{name} {result}", "write"))
     return plot_story(events, title="One history that leaves this journal")
 
 
@@ -139,15 +141,18 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
             yield Fault("The journal proves more than your least.", evidence)
         if most not in histories:
             evidence = f"{said} No history with a count of {most} leaves these entries."
-            yield Fault(_why_not_so_often(calls, keyed and most > 1), evidence)
+            misconception, criterion = _why_not_so_often(calls, keyed and most > 1)
+            yield Fault(misconception, evidence, criterion)
 
 
-def _why_not_so_often(calls: list[Call], against_the_key: bool) -> str:
+def _why_not_so_often(calls: list[Call], against_the_key: bool) -> tuple[str, str | None]:
     if against_the_key:
-        return "A service acts only once for a key, however often it is called."
+        return "A service acts only once for a key, however often it is called.", KEYS
     if any(action == "reconcile" for action, _ in calls):
-        return "A question to the service is counted as a call, or its answer is ignored."
-    return "A call is counted that cannot have had an effect."
+        return "A question to the service is counted as a call, or its answer is ignored.", None
+    if ("run", "refused") in calls:
+        return "A call is counted although the service refused it.", ANSWERS
+    return "The most is not the number of calls that may have been taken.", None
 
 
 def describe(case: Case) -> str:

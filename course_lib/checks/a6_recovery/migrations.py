@@ -13,6 +13,7 @@ from course_lib.store import Entry
 from course_lib.workflow import End, Step, Workflow
 from course_lib.workflow.handlers import idempotency_key
 
+BEGUN = "tells an effect that has started from other steps"
 FORGOTTEN = "finds the effects that would be forgotten"
 REPEATED = "finds the calls that would be repeated under another key"
 EARLY = "finds the effects that have jumped a new queue"
@@ -136,6 +137,8 @@ def cases(seed: int) -> Iterator[Case]:
     priced = ["price started", "hold started", "price done"]
     paying = [*priced, "pay started"]
     paid = [*paying, "pay interrupted", "pay started", "pay done"]
+    for name in "pay", "price", "tell":
+        yield _case(BEGUN, PAYMENT, _removed, name, paid)
     for criterion, changes in CHANGES.items():
         for change in changes:
             for lines in paying, paid:
@@ -184,7 +187,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     begun = {step.name: step for step in _steps(old) if step.effect and step.name in latest}
     for name in sorted(named - set(begun)):
         detail = "is not a step of the old definition that has an effect and has started."
-        yield fault(name, "A step is named that cannot have changed anything yet.", detail)
+        yield fault(name, "A step is named that cannot have changed anything yet.", detail, BEGUN)
     for name, step in begun.items():
         harms = []
         if not isinstance(heir := new.by_name.get(name), Step):
@@ -199,7 +202,10 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
                 detail = f"has started, but should now have waited for {show(waits)}."
                 harms.append(("An effect has come before what should guard it.", detail, EARLY))
         if harms and name not in named:
-            yield fault(name, *harms[0])
+            misconception, detail, criterion = harms[0]
+            yield fault(
+                name, misconception, detail, None if BEGUN in case["criteria"] else criterion
+            )
         if name in named and not harms:
             detail = "is still there, all that it waits for is done, and " + (
                 "it has its result, so it is never called again."
@@ -217,7 +223,7 @@ def describe(case: Case) -> str:
 at_risk = Exercise(
     name="at_risk",
     lesson="12_crashes",
-    criteria=list(CHANGES),
+    criteria=[BEGUN, *CHANGES],
     cases=cases,
     observe=observe,
     judge=judge,

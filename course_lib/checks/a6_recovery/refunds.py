@@ -128,7 +128,7 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def _pairs(setting: Scenario, forgetful: Scenario) -> Iterator[Story]:
-    """A crash beside an effect, alone and with one beside the next. All pairs would take seconds."""
+    """A crash beside an effect, alone and with one beside the next. All pairs take seconds."""
 
     def later(story: Story) -> list[int]:
         places = range(max(story.crashes, default=-1) + 1, len(story.points))

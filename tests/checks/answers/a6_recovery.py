@@ -80,7 +80,7 @@ async def enquire(bank, reference, age, slip=None, pause=60):
     clock = asyncio.get_running_loop().time
     left = clock() - (0 if slip == "no age" else age)
     with suppress(() if slip == "raises" else TimeoutError):
-        async with asyncio.timeout({"for ever": None, "hasty": 900}.get(slip, 1860)):
+        async with asyncio.timeout({"for ever": None, "hasty": 900}.get(slip, 1900)):
             while True:
                 old, states = clock() - left, ["down"]
                 with suppress(ConnectionError):
@@ -226,7 +226,7 @@ WRONG = {
         {
             "deaf": "its answer is ignored",
             "questions count": "counted as a call",
-            "refusals count": "cannot have had an effect",
+            "refusals count": "the service refused it",
             "no keys": "only once for a key",
             "silence is yes": "nothing confirms it",
             "last word": "more often than you allow",
@@ -306,4 +306,20 @@ WRONG = {
             "new ticket": "paid twice",
         },
     ),
+}
+
+STILL_RIGHT = {
+    "disasters": {
+        # Any amount will do, and any downtime that ends on the same day as before.
+        *("2500 => 2501", "2500 => 2501 #2", "30 => 31", "30 => 31 #2", "15 => 16", "3600 => 3601"),
+        # Nothing is written or done between these crash points and the next.
+        *("5 => 6", "9 => 10", "14 => 15"),
+    },
+    "what_became_of": {  # at worst one more search, which is inside the 2 minutes
+        "30 => 31",
+        "600 => 601",
+        "1800 => 1801",
+        "age + asked >= 600 => age + asked > 600",
+        "asked >= 1800 => asked > 1800",
+    },
 }
