@@ -10,6 +10,7 @@ import nbformat
 
 from course_lib.checks import assess, practice, report
 from course_lib.checks.judging import UNJUDGED
+from course_lib.checks.observing import SECONDS_IN_ALL
 from course_lib.checks.plain import from_json, to_json
 
 ROOT = Path(__file__).parents[2]
@@ -94,7 +95,8 @@ def test_right_answers_score_full(notebook, exercise):
     answer, key = solution(notebook, exercise)
     assert others(notebook).RIGHT[exercise.name]
     for right in [answer, *others(notebook).RIGHT[exercise.name]]:
-        for seed in SEEDS if right is answer else SEEDS[:2]:
+        seeds = SEEDS if right is answer else SEEDS[:2]
+        for seed in seeds if exercise.seconds <= SECONDS_IN_ALL else SEEDS[1:2]:  # once, if long
             verdict = assess(exercise, right, seed=seed, key=key)
             assert verdict.state == "passed", f"{right}, seed {seed}: {report.as_text(verdict)}"
 

@@ -1,0 +1,67 @@
+"""A failure as one picture: the crash grid above the story that it marks."""
+
+from collections.abc import Sequence
+from io import BytesIO
+
+from PIL import Image
+
+from course_lib.checks.a9_invoice_posting.records import Outcome, Telling
+from course_lib.checks.a9_invoice_posting.rules import facts
+from course_lib.checks.a9_invoice_posting.settings import Setting
+from course_lib.plots import Picture, plot_crash_grid, plot_story
+
+MOST_ROWS = 12
+COLUMNS = {"request": "requests", "posting": "new postings", "notice": "notices"}
+Run = tuple[str, Outcome]  # under its label
+
+
+class Stack(Picture):
+    """Two pictures, one above the other."""
+
+    def __init__(self, top: Picture, bottom: Picture) -> None:
+        super().__init__(top.figure, f"{top.alt} {bottom.alt}")
+        self.parts = top, bottom
+        self.width, self.height = max(top.width, bottom.width), top.height + bottom.height
+
+    def png(self) -> bytes:
+        top, bottom = (Image.open(BytesIO(part.png())) for part in self.parts)
+        sheet = Image.new(
+            "RGB", (max(top.width, bottom.width), top.height + bottom.height), "white"
+        )
+        sheet.paste(top)
+        sheet.paste(bottom, (0, top.height))
+        sheet.save(file := BytesIO(), "png", compress_level=3)
+        return file.getvalue()
+
+
+def plot_failure(setting: Setting, runs: Sequence[Run], outcome: Outcome, told: Telling) -> Picture:
+    """The grid has the runs nearest to the failing one, with the same lasting faults."""
+    alike = [run for run in runs if run[1].obstacles == outcome.obstacles]
+    place = alike.index((told.label, outcome))
+    start = max(0, min(place - MOST_ROWS // 2, len(alike) - MOST_ROWS))
+    shown = dict([alike[0], *alike[start : start + MOST_ROWS]]) | {told.label: outcome}
+    counts = {
+        label: {column: len(facts(each, kind)) for kind, column in COLUMNS.items()}
+        for label, each in shown.items()
+    }
+    grid = plot_crash_grid(
+        counts,
+        expected=_expected(setting, outcome),
+        endings={label: ", ".join(state for _, state in o.endings) for label, o in shown.items()},
+        marked=[told.label],
+        title=f"{len(shown)} of the {len(runs)} runs tried in this setting" * (len(runs) > 1)
+        or None,
+    )
+    last = told.events[-1][0]
+    ends = [(last, "engine", "engine", f"{name}: {state}") for name, state in outcome.endings]
+    story = plot_story([*told.events, *ends], hide=["write"], title="The shortest failing story")
+    return Stack(grid, story)
+
+
+def _expected(setting: Setting, outcome: Outcome) -> dict[str, int]:
+    """Where the rules allow fewer than the most, the count in the failing story is not marked."""
+    large = sum(sent.large and not sent.trouble for sent in setting.sent)
+    most = {"request": large, "posting": setting.posts, "notice": setting.posts}
+    if outcome.obstacles:
+        most = {kind: min(most[kind], len(facts(outcome, kind))) for kind in most}
+    return {COLUMNS[kind]: times for kind, times in most.items()}

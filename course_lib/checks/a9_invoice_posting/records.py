@@ -1,0 +1,76 @@
+"""What the services recorded in one story, as plain data."""
+
+from typing import Any, NamedTuple
+
+from course_lib.cases.invoices import EXPIRY
+from course_lib.checks.a9_invoice_posting.exploring import LASTING, Plan, calls_to, label
+from course_lib.checks.a9_invoice_posting.settings import POSTED, Setting
+from course_lib.checks.mishaps import explain
+from course_lib.sim.crashes import Story
+from course_lib.workflow import StepError
+
+
+class Outcome(NamedTuple):
+    """All that is judged. It has no times, so a thousand stories have a few dozen outcomes."""
+
+    # In order: ("request", instance, vendor, number, total), ("answer", instance, verdict, late),
+    # ("posting", vendor, number, date, currency, total), ("notice", to, vendor, number, total).
+    facts: tuple[tuple[Any, ...], ...]
+    endings: tuple[tuple[str, str], ...]  # for each upload: its instance, and that one's state
+    obstacles: tuple[tuple[str, str], ...]  # the lasting faults that were met, with their calls
+    mishaps: int
+
+
+class Telling(NamedTuple):
+    """What it takes to explain and to draw one story."""
+
+    label: str
+    events: list[tuple[Any, ...]]
+    reasons: list[str]  # for each upload, the engine's reason for its ending
+    keys: list[str | None]  # of the postings
+    keys_again: list[str | None]  # when the story is told a second time
+    bug: tuple[str, str] | None  # a handler's own exception, in words
+
+
+def outcome_of(setting: Setting, plan: Plan, story: Story) -> Outcome:
+    services = story.services
+    requests, answers = services.approvers.requests, services.approvers.answers
+    asked = {request.to: request.at for request in reversed(requests)}
+    postings = services.accounts.postings[len(setting.books) :]
+    facts: list[tuple[Any, ...]] = [
+        *((r.at, "request", r.to, r.vendor, r.number, r.total) for r in requests),
+        *((at, "answer", to, said, at > asked[to] + EXPIRY) for at, to, said in answers),
+        *((p.at, "posting", *(getattr(p, name) for name in POSTED)) for p in postings),
+        *((n.at, "notice", n.to, n.vendor, n.number, n.total) for n in services.notifier.notices),
+    ]
+    states = {status.instance_id: status.state for status in story.endings}
+    met = {(name, call.fault) for name, call in calls_to(services)}
+    return Outcome(
+        tuple(fact[1:] for fact in sorted(facts, key=lambda fact: fact[0])),
+        tuple((instance, states[instance]) for instance in _instances(setting, story)),
+        tuple((m.call, m.fault) for m in plan if m.fault in LASTING and (m.call, m.fault) in met),
+        len(plan),
+    )
+
+
+def telling_of(setting: Setting, plan: Plan, story: Story, again: Story) -> Telling:
+    """`again` is another run of the same plan, which shows whether keys are made at random."""
+    reasons = {status.instance_id: status.reason for status in story.endings}
+    bugs = (error for _, error in story.errors if not isinstance(error, StepError | TimeoutError))
+    return Telling(
+        label(plan, story),
+        [tuple(event) for event in story.events],
+        [reasons[instance] for instance in _instances(setting, story)],
+        _keys(setting, story),
+        _keys(setting, again),
+        next(map(explain, bugs), None),
+    )
+
+
+def _keys(setting: Setting, story: Story) -> list[str | None]:
+    postings = story.services.accounts.postings[len(setting.books) :]
+    return [None if posting.key is None else str(posting.key) for posting in postings]
+
+
+def _instances(setting: Setting, story: Story) -> list[str]:
+    return [story.services.instances[s.upload.source, s.upload.id] for s in setting.sent]

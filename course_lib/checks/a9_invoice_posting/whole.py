@@ -1,0 +1,63 @@
+"""invoice_workflow: the student's own stages together, in every setting and under every mishap."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from course_lib.checks import Case, Exercise, Mistake
+from course_lib.checks.a9_invoice_posting import ordeal, settings
+from course_lib.checks.a9_invoice_posting.ordeal import CALM, CRASHES, FAULTS, LATE_PAIRS, PAIRS
+from course_lib.checks.a9_invoice_posting.stand_ins import built
+from course_lib.sim.watchdog import within
+
+DOCUMENTS, MANAGERS = "every kind of document", "every kind of manager"
+DUPLICATES, CRASH = "uploads that repeat or race", "every crash point"
+FAULT, PAIR = "every fault of every call", "every pair of crashes and faults"
+MAIN_PATHS = ["small", "large"]
+# The whole check takes about 4 s, so its limit leaves room for a machine that is far slower. A
+# case with no pairs has a shorter limit of its own, so that an endless loop is reported soon.
+SECONDS, SECONDS_WITHOUT_PAIRS = 90, 6
+
+
+def cases(seed: int) -> Iterator[Case]:
+    return ordeal.cases_of(
+        seed,
+        (DOCUMENTS, CALM, settings.DOCUMENTS),
+        (MANAGERS, CALM, [*settings.MANAGED, *settings.ASKED_AGAIN]),
+        (DUPLICATES, CALM, [*settings.REPEATED, *settings.RACING, *settings.DISTINCT]),
+        (CRASH, CRASHES, [*MAIN_PATHS, "rejects", "approves too late", "copies race"]),
+        (FAULT, FAULTS, MAIN_PATHS),
+        (PAIR, LATE_PAIRS, ["small"]),  # up to its first effect, it goes the way of a large one
+        (PAIR, PAIRS, ["large"]),
+    )
+
+
+def observe(answer: Any, case: Case) -> object:
+    explore = partial(ordeal.explore, partial(built, answer), case)
+    try:
+        return explore() if PAIR in case["criteria"] else within(SECONDS_WITHOUT_PAIRS, explore)
+    except NotImplementedError:
+        advice = "It raises NotImplementedError. Finish stages 1 to 8 first, and run their cells."
+        raise Mistake(ordeal.UNWRITTEN, advice) from None
+
+
+invoice_workflow = Exercise(
+    name="invoice_workflow",
+    lesson="14_invoice_posting",
+    criteria=[DOCUMENTS, MANAGERS, DUPLICATES, CRASH, FAULT, PAIR],
+    cases=cases,
+    observe=observe,
+    judge=ordeal.judge,
+    describe=ordeal.describe,
+    seconds=SECONDS,
+    hints=[
+        "Get one small invoice through first. `invoices.process(invoice_workflow, "
+        'invoices.document("us_small"))` gives a story with `.endings`, and with the `.errors` '
+        "that your handlers raised.",
+        "A handler stops the instance by raising `StepError(code)`, with the code among its "
+        "step's `errors` and an End after it. Steps that only read need a `timeout` and "
+        "`attempts` too.",
+        "Two uploads can both find the books empty. The key lets only one of them post, but both "
+        "get a posting back. `confirm` can ask `standing` about a list of just that one.",
+    ],
+)
