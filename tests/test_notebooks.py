@@ -1,10 +1,13 @@
 """What nbval does not look at in the committed notebooks."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
 import pytest
+
+from tests.checks.test_exercises import NOTEBOOKS
 
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -27,3 +30,16 @@ def test_a_lesson_is_stored_as_a_static_page_with_its_practice_unattempted(path)
     assert not any(output.output_type == "error" for output in outputs)
     states = [o.get("metadata", {}).get("course_check", {}).get("state") for o in outputs]
     assert states.count("not attempted") >= 2
+
+
+def test_the_table_of_ideas_names_every_exercise_and_no_other():
+    table = (ROOT / "docs/teaching.md").read_text(encoding="utf-8").split("| graded |")[1]
+    named = set()
+    for lesson, practice, graded in re.findall(r"\| (\d\d) \|(.*)\|(.*)\|", table):
+        named |= {(lesson, name) for name in re.findall(r"`(\w+)`", practice)}
+        named |= set(re.findall(r"(a\d) `(\w+)`", graded))
+    assert named == {
+        (notebook.removeprefix("lesson_")[:2], name)
+        for notebook, module in NOTEBOOKS.items()
+        for name in import_module(module).check.exercises
+    }
