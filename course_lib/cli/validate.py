@@ -68,6 +68,7 @@ def _execute(document: Any, folder: Path) -> None:
             allow_errors=True,
             skip_cells_with_tag="",
             shutdown_kernel="immediate",
+            extra_arguments=["--IPKernelApp.log_level=ERROR"],  # or it warns about its own sockets
             on_cell_execute=lambda cell, cell_index: running.append(cell),
             resources={"metadata": {"path": str(folder)}},
         )
