@@ -12,6 +12,11 @@ from urllib.parse import unquote
 import mistune
 from jinja2 import pass_context
 
+FOR_THE_MARKER = "for_the_marker"  # in a cell's metadata, of which a student's cells keep none
+PANEL = """<div class="panel panel-warning rubric">
+<div class="panel-heading">For the marker. Students do not see this.</div>
+<div class="panel-body">{}</div></div>"""
+
 
 class _Inert(mistune.HTMLRenderer):
     def __init__(self, attachments: Mapping[str, Mapping[str, str]]) -> None:
@@ -41,4 +46,6 @@ def inert_html(source: str, attachments: Mapping[str, Mapping[str, str]] | None 
 @pass_context
 def cell_as_html(context: Any, source: str) -> str:
     """Takes the place of the `markdown2html` filter in Formgrader's template."""
-    return inert_html(source, context.get("cell", {}).get("attachments"))
+    cell = context.get("cell", {})
+    html = inert_html(source, cell.get("attachments"))
+    return PANEL.format(html) if FOR_THE_MARKER in cell.get("metadata", {}) else html

@@ -1,20 +1,15 @@
 """Show the marker each rubric in Formgrader, below the answer that it is for."""
 
-from html import escape
 from typing import Any
 
 import nbformat
 from nbconvert.preprocessors import Preprocessor
-from nbformat.v4 import new_raw_cell
+from nbformat.v4 import new_markdown_cell
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade, is_solution, is_task
 
 from course_lib.grading.course import folder_of, grade_id
-from course_lib.grading.markdown import inert_html
-
-PANEL = """<div class="panel panel-warning rubric" style="margin: 0 6px 24px">
-<div class="panel-heading">For the marker. Students do not see this.</div>
-<div class="panel-body">{}</div></div>"""
+from course_lib.grading.markdown import FOR_THE_MARKER
 
 
 class ShowRubrics(Preprocessor):
@@ -41,9 +36,6 @@ def _has_rubric(cell: Any) -> bool:
 
 
 def _panel(cell: Any) -> Any:
-    """A raw cell, which a student cannot imitate: theirs are merged as Markdown."""
-    if cell.cell_type == "code":
-        html = f"<pre>{escape(cell.source)}</pre>"
-    else:
-        html = inert_html(cell.source, cell.get("attachments"))
-    return new_raw_cell(PANEL.format(html), metadata={"raw_mimetype": "text/html"})
+    source = f"````\n{cell.source}\n````" if cell.cell_type == "code" else cell.source
+    pictures = cell.get("attachments", {})
+    return new_markdown_cell(source, attachments=pictures, metadata={FOR_THE_MARKER: True})

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatch
+from os.path import relpath
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
@@ -62,7 +63,7 @@ def read_submission(
     for paper in papers:
         found = candidates(files, fingerprint(paper.path))
         if len(found) > 1:
-            folder = folder_of(coursedir, "submitted", assignment, student)
+            folder = relpath(folder_of(coursedir, "submitted", assignment, student), coursedir.root)
             raise Ungradable("ambiguous", f"{describe_choice(found)} Keep one of them in {folder}.")
         if found:
             submission.pieces[paper.path] = _read(found[0])

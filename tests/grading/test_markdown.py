@@ -42,6 +42,6 @@ def test_rubrics_are_shown_in_formgrader_and_in_no_other_export(classroom):
     notebook = classroom.notebook(solved=False, why="Mine.")
     formgrader = {"submission_id": "1", "assignment_id": "tiny", "notebook_id": "tiny"}
     page, _ = exporter.from_notebook_node(notebook, formgrader)
-    assert page.index("Mine.") < page.index("The model answer.")
+    assert page.index("Mine.") < page.index("<p>The model answer.</p>")
     assert page.count("For the marker") == 1
     assert "The model answer." not in exporter.from_notebook_node(notebook)[0]

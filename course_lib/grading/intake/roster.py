@@ -35,7 +35,7 @@ def read_roster(path: Path) -> dict[str, dict[str, str]]:
     except UnicodeDecodeError:
         raise CourseError(f'{path.name} is not in UTF-8. Save it as "CSV UTF-8".') from None
     table = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.count))
-    rows = ([field.strip() for field in row] for row in table if "".join(row).strip())
+    rows = ([_value(field) for field in row] for row in table if "".join(row).strip())
     header = [re.sub(r"[\s-]+", "_", name.lower()) for name in next(rows, [])]
     if "id" not in header or any(header.count(name) > 1 for name in COLUMNS):
         raise CourseError(
@@ -56,6 +56,11 @@ def read_roster(path: Path) -> dict[str, dict[str, str]]:
             raise CourseError(f"{where}: the id {student!r} is used twice.")
         students[student] = details
     return students
+
+
+def _value(field: str) -> str:
+    """pandas writes 1815 as 1815.0 in a column that has a gap."""
+    return re.sub(r"^(\d+)\.0$", r"\1", field.strip())
 
 
 def identify(

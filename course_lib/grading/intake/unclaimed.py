@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os.path import relpath
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
@@ -54,7 +55,8 @@ def list_unclaimed(coursedir: CourseDirectory, assignment: str) -> list[Unclaime
         if any(label.parent.glob("*.ipynb")):
             details = json.loads(label.read_bytes())
             home = folder_of(coursedir, "submitted", assignment, "STUDENT")
-            note = f"{details['doubt']} Move the files in {label.parent} to {home}, or delete them."
+            here, there = (relpath(folder, coursedir.root) for folder in (label.parent, home))
+            note = f"{details['doubt']} Move the files in {here} to {there}, or delete them."
             waiting.append(Unclaimed(label.parent.name, details["could_be"], note))
     return waiting
 

@@ -9,7 +9,7 @@ from course_lib.grading.intake.roster import read_roster
     [
         'id,first_name,last_name\n007,Zoë,"Lee, Jr"\n',
         "\ufeffID;First name;Last name;Group\r\n;;;\r\n007; Zoe\u0308 ;Lee, Jr;B\r\n",
-        "last_name\tid\tfirst_name\temail\nLee, Jr\t007\tZoë",
+        "last_name\tid\tfirst_name\temail\nLee, Jr\t007.0\tZoë",
     ],
 )
 def test_a_roster_as_spreadsheets_save_it(tmp_path, text):
