@@ -64,7 +64,7 @@ def _execute(document: Any, folder: Path) -> None:
         client = NotebookClient(
             document,
             kernel_name="python3",
-            timeout=SECONDS_A_CELL,
+            timeout_func=_seconds_for,
             allow_errors=True,
             skip_cells_with_tag="",
             shutdown_kernel="immediate",
@@ -77,10 +77,15 @@ def _execute(document: Any, folder: Path) -> None:
             return
         except (CellTimeoutError, DeadKernelError) as error:
             hung = isinstance(error, CellTimeoutError)
-            what = f"ran for more than {SECONDS_A_CELL} s" if hung else "killed the kernel"
             culprit = running[-1]
+            what = f"ran for more than {_seconds_for(culprit)} s" if hung else "killed the kernel"
             print(f"Left out a cell that {what}: {culprit.source.strip().splitlines()[0]}")
             document.cells = [cell for cell in document.cells if cell is not culprit]
+
+
+def _seconds_for(cell: Any) -> int:
+    """A check stops a hanging answer itself, and a long one must not fail on a slow machine."""
+    return SECONDS_A_CELL * (4 if cell.source.startswith("check(") else 1)
 
 
 def _results(cell: Any) -> Iterator[Result]:
