@@ -1,7 +1,8 @@
-"""`course grade` beside stock nbgrader, on one class of mixed submissions of a1_graphs.
+"""`course grade` beside stock nbgrader, on one class of mixed submissions.
 
-python benchmarks/grading.py              # 40 submissions, by both
-python benchmarks/grading.py 40 400       # then 400, by `course grade` alone
+python benchmarks/grading.py                          # 40 of a1_graphs, then 20 of the capstone
+python benchmarks/grading.py a1_graphs 40 400         # 40 by both, then 400 by `course grade` alone
+python benchmarks/grading.py a9_invoice_posting 20
 """
 
 import os
@@ -22,21 +23,33 @@ from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
 
 ROOT = Path(__file__).parents[1]
-NAME = "a1_graphs"
-NOTEBOOK = Path(NAME, f"{NAME}.ipynb")
+CLASSES = {"a1_graphs": 40, "a9_invoice_posting": 20}  # the sizes, unless others are given
 STOCK_CONFIG = """c = get_config()
 c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "exercises"
 """
 # For each answer cell, a slip: some text of the solution, and what a student wrote instead.
 SLIPS = {
-    "invoice_run": ('["match", "screen"]', '["match"]'),
-    "broken_edges": ("(dep, name)", "(name, dep)"),
-    "blocked_by": ("without_result - {failed}", "without_result"),
-    "wire": ("validate_dag(tasks)", "pass"),
-    "counterexamples": ('["fetch", "parse"]', '["parse"]'),
-    "rerun_plan": (" and name in needed", ""),
-    "triage": ("behind | causes", "causes"),
+    "a1_graphs": {
+        "invoice_run": ('["match", "screen"]', '["match"]'),
+        "broken_edges": ("(dep, name)", "(name, dep)"),
+        "blocked_by": ("without_result - {failed}", "without_result"),
+        "wire": ("validate_dag(tasks)", "pass"),
+        "counterexamples": ('["fetch", "parse"]', '["parse"]'),
+        "rerun_plan": (" and name in needed", ""),
+        "triage": ("behind | causes", "causes"),
+    },
+    "a9_invoice_posting": {
+        "reference": ("json.dumps(", '":".join('),
+        "parse": ("-size if", "size if"),
+        "objections": ("re.fullmatch", "re.match"),
+        "standing": ("Decimal(", "str("),
+        "routing_part": ("< limit", "<= limit"),
+        "approval_part": ("expires=EXPIRY", "expires=2 * EXPIRY"),
+        "posting_part": ('reconcile="look_up"', 'undo="look_up"'),
+        "notice_part": (", key=context.key", ""),
+        "invoice_workflow": ('"attempts": 3', '"attempts": 2'),
+    },
 }
 
 
@@ -46,37 +59,37 @@ class Measurement(NamedTuple):
     passed: set[tuple[str, str]]  # students and test cells
 
 
-def submission(number: int) -> Any:
+def submission(name: str, number: int) -> Any:
     """From untouched to faultless. Every third student has added a cell."""
     chance = random.Random(number)
     skill = [0, 0.5, 0.6, 0.7, 0.8, 0.8, 0.9, 0.9, 1, 1][number % 10]
-    notebook = nbformat.read(ROOT / "exercises" / NOTEBOOK, 4)
-    solution = nbformat.read(ROOT / "solutions" / NOTEBOOK, 4)
+    notebook = nbformat.read(ROOT / "exercises" / name / f"{name}.ipynb", 4)
+    solution = nbformat.read(ROOT / "solutions" / name / f"{name}.ipynb", 4)
     for cell, solved in zip(notebook.cells, solution.cells, strict=True):
-        slip = SLIPS.get(cell.metadata.get("nbgrader", {}).get("grade_id"))
+        slip = SLIPS[name].get(cell.metadata.get("nbgrader", {}).get("grade_id"))
         if slip and chance.random() < 2 * skill:
             assert slip[0] in solved.source, f"the solution no longer holds {slip[0]}"
             cell.source = solved.source if chance.random() < skill else solved.source.replace(*slip)
     if number % 3 == 0:
-        notebook.cells.append(new_code_cell('print(topo_sort(example), "looks right")'))
+        notebook.cells.append(new_code_cell('print(example, "looks right")'))
     return notebook
 
 
-def measure(size: int, *, stock: bool) -> Measurement:
+def measure(name: str, size: int, *, stock: bool) -> Measurement:
     with TemporaryDirectory() as folder:
         course = Path(folder)
-        shutil.copytree(ROOT / "solutions" / NAME, course / "solutions" / NAME)
+        shutil.copytree(ROOT / "solutions" / name, course / "solutions" / name)
         config = STOCK_CONFIG if stock else (ROOT / "nbgrader_config.py").read_text("utf-8")
         (course / "nbgrader_config.py").write_text(config, encoding="utf-8")
         for number in range(size):
-            path = course / "submitted" / f"student{number:03}" / NOTEBOOK
+            path = course / "submitted" / f"student{number:03}" / name / f"{name}.ipynb"
             path.parent.mkdir(parents=True)
-            nbformat.write(submission(number), path)
-        run(["nbgrader", "generate_assignment", NAME], course)
-        command = ["nbgrader", "autograde", NAME] if stock else ["course", "grade", NAME]
+            nbformat.write(submission(name, number), path)
+        run(["nbgrader", "generate_assignment", name], course)
+        command = ["nbgrader", "autograde", name] if stock else ["course", "grade", name]
         seconds, megabytes = run(command, course)
         with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as gradebook:
-            graded = gradebook.notebook_submissions(NAME, NAME)
+            graded = gradebook.notebook_submissions(name, name)
             assert len(graded) == size
             passed = {
                 (notebook.student.id, grade.name)
@@ -109,20 +122,29 @@ def report(name: str, size: int, result: Measurement) -> None:
     print(f"{name:16}{size:12}{result.seconds:9.1f}{each:8.3f}{result.megabytes:9.0f}", flush=True)
 
 
-def main(size: int = 40, *larger: int) -> int:
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow each of stock's kernels
-    print(f"{'':16}{'submissions':>12}{'seconds':>9}{'each':>8}{'peak MB':>9}")
-    report("stock nbgrader", size, stock := measure(size, stock=True))
-    report("course grade", size, ours := measure(size, stock=False))
+def compare(name: str, size: int, *larger: int) -> bool:
+    """Print the measurements. True if the two graders pass the same exercises."""
+    print(f"\n{name}\n{'':16}{'submissions':>12}{'seconds':>9}{'each':>8}{'peak MB':>9}")
+    report("stock nbgrader", size, stock := measure(name, size, stock=True))
+    report("course grade", size, ours := measure(name, size, stock=False))
     for more in larger:
-        report("course grade", more, measure(more, stock=False))
+        report("course grade", more, measure(name, more, stock=False))
     differences = sorted(stock.passed ^ ours.passed)
     print(f"\n{stock.seconds / ours.seconds:.1f} times as fast.")
-    print(f"{len(ours.passed)} of {size * len(SLIPS)} exercises pass.", end=" ")
+    print(f"{len(ours.passed)} of {size * len(SLIPS[name])} exercises pass.", end=" ")
     print(f"The two disagree on {differences or 'none'}.")
-    return bool(differences)
+    return not differences
+
+
+def main(name: str = "", *sizes: str) -> int:
+    if name and name not in CLASSES:
+        raise SystemExit(f"Name one of {', '.join(CLASSES)}, and then the sizes.")
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow each of stock's kernels
+    names = [name] if name else list(CLASSES)
+    agreed = [compare(each, *(list(map(int, sizes)) or [CLASSES[each]])) for each in names]
+    return not all(agreed)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))

@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from course_lib.graph import Seconds
-from course_lib.sim.calendar import Calendar
 from course_lib.sim.simulation import simulate
 from course_lib.store import Admission, Entry, Instance, Store
 from course_lib.workflow import Engine, Status, Workflow
@@ -105,10 +104,12 @@ class _FragileStore(Store):
             crash_point(f"before journal: {text}")
         super().append(instance, position, entries)
         if text:
-            self.db.run("COMMIT")  # a crash after the write must not roll it back
-            self.db.run("BEGIN")
             note("engine", "journal", text, "write")
-            crash_point(f"after journal: {text}")
+            try:
+                crash_point(f"after journal: {text}")
+            except Crash:
+                self.db.run("COMMIT")  # a crash after the write must not roll it back
+                raise
 
     def release(self, instance_id: str, owner: str) -> None:
         """A dead process tidies nothing up."""
@@ -119,7 +120,7 @@ class World:
 
     def __init__(self, story: Story, downtime: Seconds) -> None:
         self.story, self.downtime = story, downtime
-        self.store = _FragileStore(":memory:", clock=Calendar())
+        self.store = _FragileStore(":memory:", clock=asyncio.get_running_loop().time)
         self._up = asyncio.Event()
 
     async def ask(self, request: Callable[[Engine], Any]) -> Any:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 
@@ -16,11 +17,12 @@ from course_lib.checks.a9_invoice_posting.settings import setting_of
 from course_lib.checks.judging import judge_all
 from course_lib.checks.observing import observe_all
 from course_lib.checks.plain import from_json
+from course_lib.workflow import Step, StepError
 from tests.checks.answers import a9_invoice_posting as others
 from tests.checks.test_exercises import answers_in
 
 WHOLE = check.exercises["invoice_workflow"]
-QUICK = list(others.WRONG_WORKFLOWS)[:9]
+QUICK = ["random key", "workflow id", "file hash", "one step", "model's total", "late"]
 
 
 def solution(stage="invoice_workflow"):
@@ -83,7 +85,7 @@ def test_leaving_everything_to_a_human_earns_nothing():
 
 def test_a_failure_shows_the_grid_and_the_shortest_story():
     picture = first_fault(slipping("unkeyed notice")).picture()
-    assert "notices twice in 2 runs" in picture.alt
+    assert "Wrong: notices twice in 2 runs" in picture.alt
     assert picture.alt.count("crash after notifier: send") == 1
     assert picture.png().startswith(b"\x89PNG")
 
@@ -97,6 +99,20 @@ def test_an_unwritten_stage_is_named_as_the_cause():
         lambda services: others.invoice_workflow(services).bind(validate=unwritten),
     ]:
         assert UNWRITTEN in report.as_text(assess(WHOLE, answer))
+
+
+@pytest.mark.slow
+def test_a_handler_that_retries_for_ever_is_stopped():
+    def stubborn(services):
+        async def opinion(context):
+            while True:
+                with suppress(StepError):
+                    return await services.extraction.extract(context.input["file"])
+
+        workflow = others.invoice_workflow(services)
+        return workflow.replacing(Step("opinion")).bind(opinion)
+
+    assert first_fault(stubborn).misconception == "The answer does not finish."
 
 
 def test_every_planned_fault_is_met():

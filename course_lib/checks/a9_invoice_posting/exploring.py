@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -13,9 +14,11 @@ from course_lib.cases.invoices.uploads import Build
 from course_lib.checks.a9_invoice_posting.settings import Setting
 from course_lib.graph import Seconds
 from course_lib.sim.crashes import Story
+from course_lib.sim.watchdog import within
 
 EFFECTS = ("accounts.post", "approvers.ask", "notifier.send")
 LASTING = ("refuse", "go_down", "commit_and_go_down")
+FEW, SECONDS_FOR_FEW = 8, 3  # they need about a hundredth of that
 MOST_PAIRS = 1000  # in one setting. A workflow of very many steps gets an even sample of its pairs.
 
 
@@ -50,6 +53,16 @@ def live(build: Build, setting: Setting, plan: Plan = ()) -> Story:
     return invoices.process(
         build, *uploads, faults=faults, managers=managers, books=books, crashes=crashes
     )
+
+
+def live_each(build: Build, setting: Setting, plans: Sequence[Plan]) -> Iterator[Story]:
+    """The stories of these plans. Each few have a time limit, as it takes a thread to keep one."""
+
+    def live_few(few: Sequence[Plan]) -> list[Story]:
+        return [live(build, setting, plan) for plan in few]
+
+    for start in range(0, len(plans), FEW):
+        yield from within(SECONDS_FOR_FEW, partial(live_few, plans[start : start + FEW]))
 
 
 def crashes_after(plan: Plan, story: Story) -> Iterator[Mishap]:
@@ -92,10 +105,13 @@ def worth_pairing(plan: Plan, story: Story) -> list[Mishap]:
     return [*crashes, *faults_after(plan, story)]
 
 
-def first_effect(story: Story) -> Seconds:
-    """When the first call that changes something begins."""
-    starts = (call.at - LATENCY for name, call in calls_to(story.services) if name in EFFECTS)
-    return next(starts, 0)
+def from_first_effect(mishaps: Sequence[Mishap], story: Story) -> list[Mishap]:
+    """Those that come once the intent of the story's first effect is in the journal."""
+    effects = (call.at for name, call in calls_to(story.services) if name in EFFECTS)
+    since = next(effects, 0) - LATENCY
+    crashes = [mishap for mishap in mishaps if not mishap.call]
+    intents = [crash for crash in crashes if crash.at <= since]
+    return [*intents[-1:], *(mishap for mishap in mishaps if mishap.at > since)]
 
 
 def pairs(singles: Sequence[tuple[Plan, Story]]) -> list[Plan]:

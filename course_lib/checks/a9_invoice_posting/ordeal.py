@@ -1,6 +1,8 @@
 """The cases, the observer and the judge that stages 6 to 9 share."""
 
-from collections.abc import Iterable, Iterator
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from random import Random
 from typing import Any
@@ -13,9 +15,10 @@ from course_lib.checks.a9_invoice_posting.exploring import (
     Plan,
     crashes_after,
     faults_after,
-    first_effect,
+    from_first_effect,
     label,
     live,
+    live_each,
     pairs,
     worth_pairing,
 )
@@ -28,6 +31,9 @@ from course_lib.sim.crashes import Story
 
 CALM, CRASHES, FAULTS, PAIRS = "calm", "crashes", "faults", "pairs"
 LATE_PAIRS = "pairs from the first effect on"
+# For a whole check, which needs a few seconds: room for a machine that is far slower. An endless
+# loop is stopped much sooner, by `live_each`.
+SECONDS = 90
 UNWRITTEN = "The workflow uses an earlier stage that is not written yet."
 
 
@@ -54,22 +60,22 @@ def explore(build: Build, case: Case) -> dict[str, Any]:
     places: dict[Outcome, int] = {}
     shortest: dict[Outcome, tuple[Plan, Story]] = {}
 
-    def run(plan: Plan) -> tuple[Plan, Story]:
-        story = live(build, setting, plan)
-        outcome = outcome_of(setting, plan, story)
-        runs.append((label(plan, story), places.setdefault(outcome, len(places))))
-        if outcome not in shortest or _length(story) < _length(shortest[outcome][1]):
-            shortest[outcome] = plan, story
-        return plan, story
+    def run(plans: Sequence[Plan]) -> Iterator[tuple[Plan, Story]]:
+        if any(any(breaches(setting, outcome)) for outcome in places):
+            return
+        for plan, story in zip(plans, live_each(build, setting, plans), strict=True):
+            outcome = outcome_of(setting, plan, story)
+            runs.append((label(plan, story), places.setdefault(outcome, len(places))))
+            if outcome not in shortest or _length(story) < _length(shortest[outcome][1]):
+                shortest[outcome] = plan, story
+            yield plan, story
 
-    def sound() -> bool:
-        return not any(any(breaches(setting, outcome)) for outcome in places)
-
-    _, calm = run(())
-    singles = [run((mishap,)) for mishap in _first_mishaps(depth, calm)] if sound() else []
-    if depth in (PAIRS, LATE_PAIRS) and sound():
-        for plan in pairs(singles):
-            run(plan)
+    [(_, calm)] = run([()])
+    singles = list(run([(mishap,) for mishap in _first_mishaps(depth, calm)]))
+    if depth in (PAIRS, LATE_PAIRS):
+        with _older_objects_frozen():
+            for _ in run(pairs(singles)):
+                pass  # there are too many of these stories to keep
     told = {
         places[outcome]: telling_of(setting, plan, story, live(build, setting, plan))
         for outcome, (plan, story) in shortest.items()
@@ -78,10 +84,23 @@ def explore(build: Build, case: Case) -> dict[str, Any]:
     return {"runs": runs, "outcomes": list(places), "told": told}
 
 
+@contextmanager
+def _older_objects_frozen() -> Iterator[None]:
+    """Or the garbage collector spends a sixth of the time on all else that the kernel holds."""
+    thaw = gc.get_freeze_count() < 10_000  # a grader's kernel is frozen already, and must stay so
+    if thaw:
+        gc.freeze()
+    try:
+        yield
+    finally:
+        if thaw:
+            gc.unfreeze()
+
+
 def _first_mishaps(depth: str, calm: Story) -> Iterable[Mishap]:
     if depth in (PAIRS, LATE_PAIRS):
-        since = first_effect(calm) if depth == LATE_PAIRS else 0
-        return [mishap for mishap in worth_pairing((), calm) if mishap.at >= since]
+        mishaps = worth_pairing((), calm)
+        return from_first_effect(mishaps, calm) if depth == LATE_PAIRS else mishaps
     return {CALM: (), CRASHES: crashes_after((), calm), FAULTS: faults_after((), calm)}[depth]
 
 

@@ -40,7 +40,7 @@ def _part(
         judge=ordeal.judge,
         describe=ordeal.describe,
         hints=hints,
-        seconds=5,
+        seconds=ordeal.SECONDS,
     )
 
 

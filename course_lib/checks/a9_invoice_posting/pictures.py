@@ -6,12 +6,13 @@ from io import BytesIO
 from PIL import Image
 
 from course_lib.checks.a9_invoice_posting.records import Outcome, Telling
-from course_lib.checks.a9_invoice_posting.rules import facts
+from course_lib.checks.a9_invoice_posting.rules import breaches, facts
 from course_lib.checks.a9_invoice_posting.settings import Setting
 from course_lib.plots import Picture, plot_crash_grid, plot_story
 
 MOST_ROWS = 12
 COLUMNS = {"request": "requests", "posting": "new postings", "notice": "notices"}
+BROKEN = "breaks a rule"
 Run = tuple[str, Outcome]  # under its label
 
 
@@ -35,22 +36,23 @@ class Stack(Picture):
 
 
 def plot_failure(setting: Setting, runs: Sequence[Run], outcome: Outcome, told: Telling) -> Picture:
-    """The grid has the runs nearest to the failing one, with the same lasting faults."""
-    alike = [run for run in runs if run[1].obstacles == outcome.obstacles]
-    place = alike.index((told.label, outcome))
-    start = max(0, min(place - MOST_ROWS // 2, len(alike) - MOST_ROWS))
+    """The runs that are nearest to the failing one, and its story."""
+    expected = _expected(setting, outcome)
+    # A lasting fault changes how much may happen, so such runs share a grid only with their like.
+    alike = [
+        (label, each)
+        for label, each in runs
+        if each.obstacles == outcome.obstacles and _expected(setting, each) == expected
+    ]
+    start = max(0, min(alike.index((told.label, outcome)) - MOST_ROWS // 2, len(alike) - MOST_ROWS))
     shown = dict([alike[0], *alike[start : start + MOST_ROWS]]) | {told.label: outcome}
-    counts = {
-        label: {column: len(facts(each, kind)) for kind, column in COLUMNS.items()}
-        for label, each in shown.items()
-    }
+    title = f"{len(shown)} of the {len(runs)} runs in this setting" if len(runs) > 1 else None
     grid = plot_crash_grid(
-        counts,
-        expected=_expected(setting, outcome),
+        {label: _counts(setting, each) for label, each in shown.items()},
+        expected=expected,
         endings={label: ", ".join(state for _, state in o.endings) for label, o in shown.items()},
         marked=[told.label],
-        title=f"{len(shown)} of the {len(runs)} runs tried in this setting" * (len(runs) > 1)
-        or None,
+        title=title,
     )
     last = told.events[-1][0]
     ends = [(last, "engine", "engine", f"{name}: {state}") for name, state in outcome.endings]
@@ -58,10 +60,15 @@ def plot_failure(setting: Setting, runs: Sequence[Run], outcome: Outcome, told: 
     return Stack(grid, story)
 
 
+def _counts(setting: Setting, outcome: Outcome) -> dict[str, int]:
+    counts = {COLUMNS[kind]: n for kind in COLUMNS if (n := len(facts(outcome, kind)))}
+    return counts | {BROKEN: int(any(breaches(setting, outcome)))}
+
+
 def _expected(setting: Setting, outcome: Outcome) -> dict[str, int]:
-    """Where the rules allow fewer than the most, the count in the failing story is not marked."""
     large = sum(sent.large and not sent.trouble for sent in setting.sent)
-    most = {"request": large, "posting": setting.posts, "notice": setting.posts}
-    if outcome.obstacles:
+    most = {"request": large} if large else {}
+    most |= {"posting": setting.posts, "notice": setting.posts}
+    if outcome.obstacles:  # then less may happen, and only too much is marked
         most = {kind: min(most[kind], len(facts(outcome, kind))) for kind in most}
-    return {COLUMNS[kind]: times for kind, times in most.items()}
+    return {COLUMNS[kind]: times for kind, times in most.items()} | {BROKEN: 0}

@@ -19,8 +19,8 @@ NEIGHBOURS: dict[str, list[Node]] = {
     "approval": [*_START, _POST, Step("notify", after=["post"]), _COMPLETED],
     "posting": [
         *_START,
-        Step("ask", after=["size.large"]),
-        Approval("approval", after=["ask"]),
+        Step("(ask)", after=["size.large"]),
+        Approval("approval", after=["(ask)"]),
         Choice("confirm", after=["post"], branches=["ours", "duplicate"], default="other"),
         Step("notify", after=["confirm.ours"]),
         _COMPLETED,
@@ -64,7 +64,7 @@ class StandIns:
         """The part called "approval", "posting" or "notice", among all that it needs."""
         nodes = NEIGHBOURS[name]
         names = [node.name for node in nodes if isinstance(node, Step | Choice)]
-        handlers = {each: getattr(self, each) for each in names}
+        handlers = {each: getattr(self, each.strip("()")) for each in names}
         if name == "notice":
             handlers["confirm"] = lambda context: "ours"
         return among(part, nodes, handlers)
@@ -84,11 +84,12 @@ class StandIns:
     async def ask(self, context: Context) -> None:
         await self.services.approvers.ask(context.instance_id, context.results["validate"])
 
-    def post(self, context: Context) -> None:
+    def post(self, context: Context) -> dict[str, str]:
         invoice, accounts = context.results["validate"], self.services.accounts
         if all(posting.reference != invoice["reference"] for posting in accounts.postings):
             accounts.enter(invoice, invoice["reference"])
             note("engine", "accounts", "our stand-in posts", "effect")
+        return next(p.shown() for p in accounts.postings if p.reference == invoice["reference"])
 
     def confirm(self, context: Context) -> str:
         output, (_, sent) = context.results["post"], self._sent(context)

@@ -8,15 +8,11 @@ from course_lib.checks import Case, Exercise, Mistake
 from course_lib.checks.a9_invoice_posting import ordeal, settings
 from course_lib.checks.a9_invoice_posting.ordeal import CALM, CRASHES, FAULTS, LATE_PAIRS, PAIRS
 from course_lib.checks.a9_invoice_posting.stand_ins import built
-from course_lib.sim.watchdog import within
 
 DOCUMENTS, MANAGERS = "every kind of document", "every kind of manager"
 DUPLICATES, CRASH = "uploads that repeat or race", "every crash point"
 FAULT, PAIR = "every fault of every call", "every pair of crashes and faults"
 MAIN_PATHS = ["small", "large"]
-# The whole check takes about 4 s, so its limit leaves room for a machine that is far slower. A
-# case with no pairs has a shorter limit of its own, so that an endless loop is reported soon.
-SECONDS, SECONDS_WITHOUT_PAIRS = 90, 6
 
 
 def cases(seed: int) -> Iterator[Case]:
@@ -33,9 +29,8 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def observe(answer: Any, case: Case) -> object:
-    explore = partial(ordeal.explore, partial(built, answer), case)
     try:
-        return explore() if PAIR in case["criteria"] else within(SECONDS_WITHOUT_PAIRS, explore)
+        return ordeal.explore(partial(built, answer), case)
     except NotImplementedError:
         advice = "It raises NotImplementedError. Finish stages 1 to 8 first, and run their cells."
         raise Mistake(ordeal.UNWRITTEN, advice) from None
@@ -49,7 +44,7 @@ invoice_workflow = Exercise(
     observe=observe,
     judge=ordeal.judge,
     describe=ordeal.describe,
-    seconds=SECONDS,
+    seconds=ordeal.SECONDS,
     hints=[
         "Get one small invoice through first. `invoices.process(invoice_workflow, "
         'invoices.document("us_small"))` gives a story with `.endings`, and with the `.errors` '
