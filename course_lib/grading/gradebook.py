@@ -76,6 +76,8 @@ def settle_late_penalties(gradebook: Gradebook, assignment: str, config: Any) ->
     plugin = step.plugin_class(parent=step)
     for submission in gradebook.assignment_submissions(assignment):
         student, late = submission.student_id, submission.total_seconds_late
+        if not (late or submission.late_submission_penalty):
+            continue  # loading the notebooks is slow
         for notebook in submission.notebooks:
             score = notebook.score
             penalty = plugin.late_submission_penalty(student, score, late) if late else None

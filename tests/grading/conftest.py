@@ -175,9 +175,11 @@ def one_launcher(launcher):
 
 @pytest.fixture(scope="session")
 def empty_gradebook(tmp_path_factory):
-    """Making one takes a second, so each course copies this."""
+    """Each course copies this."""
     room = Classroom(tmp_path_factory.mktemp("course"), ["tiny"])
-    room.gradebook().close()
+    with pytest.MonkeyPatch.context() as patch:  # asking alembic for it takes seconds
+        patch.setattr("nbgrader.api.get_alembic_version", lambda: "never upgraded")
+        room.gradebook().close()
     return room.root / "gradebook.db"
 
 

@@ -1,13 +1,14 @@
 """Grading more than once, and by each of the three routes."""
 
-import subprocess
 import sys
+from contextlib import nullcontext
 from datetime import datetime
 
 import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
-from nbgrader.apps import ExportApp
+from nbgrader.apps import AutogradeApp, ExportApp
+from nbgrader.utils import temp_attrs
 
 from course_lib.cli import main
 from course_lib.grading import batch, session
@@ -22,6 +23,15 @@ HALF = "def double(n): return abs(2 * n)"
 
 def automatic(result):
     return [mark.auto for mark in result.marks]
+
+
+def nbgrader(command, *arguments):
+    """Run one of nbgrader's commands in this process, with the config in the current folder."""
+    app = command()
+    with temp_attrs(sys, excepthook=sys.excepthook):
+        app.initialize(list(arguments))
+        app.start()
+    app.reset()
 
 
 def test_a_resubmission_replaces_scores_and_a_regrade_keeps_marks(classroom):
@@ -214,16 +224,14 @@ def test_namesakes_show_until_their_work_is_claimed(classroom, monkeypatch, tmp_
     assert scores == {"al1": "9", "al2": "7", "bo": "9", "cy": ""}
 
     classroom.mark("al1", "why", 3)
-    export = ExportApp(config=classroom.course.config)
-    export.coursedir = classroom.course.coursedir
-    export.init_plugin()
-    with classroom.gradebook() as gradebook:
-        export.plugin_inst.export(gradebook)
+    nbgrader(ExportApp)
     totals = [row["tiny (12)"] for row in classroom.rows("totals").values()]
     assert totals == ["12", "to mark", "to mark", "missing"]
 
 
-def test_plain_nbgrader_gives_solutions_every_point_and_exercises_none(make_classroom, root):
+def test_plain_nbgrader_gives_solutions_every_point_and_exercises_none(
+    make_classroom, root, monkeypatch
+):
     names = sorted(path.stem for path in root.glob("solutions/*/*.ipynb"))
     room = make_classroom(*names)
     (room.root / "course.seed").write_text("the same on every run", encoding="utf-8")
@@ -233,7 +241,11 @@ def test_plain_nbgrader_gives_solutions_every_point_and_exercises_none(make_clas
         released = root / "exercises" / name / f"{name}.ipynb"
         room.submit("idler", released.read_bytes(), assignment=name)
 
-    subprocess.run([sys.executable, "-m", "nbgrader", "autograde", "*"], cwd=room.root, check=True)
+    papers = [paper for name in names for paper in read_scheme(room.course.coursedir, name)]
+    with Launcher([module for paper in papers for module in paper.imports]) as launcher:
+        monkeypatch.setattr(batch, "Launcher", lambda imports: nullcontext(launcher))
+        monkeypatch.chdir(room.root)
+        nbgrader(AutogradeApp, "*")
 
     for name in names:
         results = room.results(name)
