@@ -1,6 +1,7 @@
 """For exercises whose answer is a workflow: its data, its static problems and its order."""
 
 from collections.abc import Container
+from inspect import iscoroutine
 from typing import Any
 
 from course_lib.checks.exercise import Fault, Mistake
@@ -26,6 +27,10 @@ MISCONCEPTIONS = UNWALKABLE | {
 
 def definition_of(answer: object) -> dict[str, Any]:
     """For `observe`: the workflow as plain data, which `Workflow.from_data` restores."""
+    if iscoroutine(answer):
+        answer.close()  # or Python warns, in some later cell, that it was never awaited
+        evidence = "Write `def` for the function that returns it. Only its handlers may be `async`."
+        raise Mistake("The workflow is built by an `async def`.", evidence)
     if not isinstance(answer, Workflow):
         found = f"but it is of type {type(answer).__name__}"
         raise Mistake(WRONG_SHAPE, f'It should be a `Workflow("name", [...])`, {found}.')

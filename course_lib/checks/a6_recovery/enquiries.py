@@ -70,6 +70,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(READS, "paid", age=40)
     yield case(READS, None, others={f"{reference}1": "paid"})
     yield case(READS, "paid", others={f"A{reference}": "declined", f"{reference}0": "pending"})
+    yield case(READS, "declined", others={f"A{reference}": "paid"})
     yield case(NEVER, None)
     yield case(NEVER, "paid", age=30, arrives=chance.randint(100, 400))
     yield case(NEVER, None, age=chance.randint(200, 400))
@@ -80,7 +81,8 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(PATIENT, "paid", down_until=chance.randint(100, 900))
     yield case(PATIENT, None, age=10, down_until=chance.randint(700, 1200), lag=20)
     yield case(BOUNDED, "paid", settles=PATIENCE - 1)
-    yield case(BOUNDED, "paid", settles=FOR_EVER, lag=20)
+    for lag in range(20, 0, -1):  # each shifts the last question before the time is up
+        yield case(BOUNDED, "paid", settles=FOR_EVER, lag=lag)
     yield case(BOUNDED, "paid", down_until=FOR_EVER, lag=1)
 
 
@@ -94,7 +96,7 @@ def observe(answer: Any, case: Case) -> object:
         if not (verdicts or limit.expired()):
             evidence = 'A `TimeoutError` came out of your function. Return "unknown" instead.'
             raise Mistake("Giving up is an answer, not an error.", evidence)
-        return verdicts, _elapsed(), bank._asked[:200]
+        return verdicts, _elapsed(), bank._asked[:100] + bank._asked[100:][-100:]
 
     return simulate(enquire())
 
@@ -153,10 +155,30 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         yield Fault("The enquiry gives up too soon.", said, picture=draw)
     elif ended > (due := min(knowable, PATIENCE) + PROMPT) + SLACK:
         yield Fault("The verdict comes too late.", f"{said} It was due by {due:g} s.", picture=draw)
-    for (first, _), (second, _) in pairwise(asked):
+    if flaw := _bad_timing(case, verdict, [at for at, _ in asked]):
+        yield Fault(flaw[0], f"{said} {flaw[1]}", BOUNDED, draw)
+
+
+def _bad_timing(case: Case, verdict: str, times: list[float]) -> tuple[str, str] | None:
+    """A flaw in when the questions were asked, even if this payment let the answer get away."""
+    for first, second in pairwise(times):
         if second - first < GAP - SLACK:
-            evidence = f"{said} You asked at {first:g} s, and again at {second:g} s."
-            yield Fault("The bank is asked too often.", evidence, BOUNDED, draw)
+            evidence = f"You asked at {first:g} s, and again at {second:g} s."
+            return "The bank is asked too often.", evidence
+    if verdict != "unknown" or _knowable(case) < inf:
+        return None
+    for first, second in pairwise(times):
+        if first < PATIENCE - SLACK and (wait := second + case["lag"] - first) > PROMPT + SLACK:
+            return "The bank is asked too seldom.", (
+                f"You asked at {first:g} s, and next at {second:g} s. Had the matter been settled "
+                f"just after the first, you would have heard of it {wait:g} s later."
+            )
+    if (last := max(times, default=0)) < PATIENCE - SLACK:
+        return "The enquiry gives up on an old reply.", (
+            f"You did not ask after {last:g} s, so the matter could have been settled between "
+            f"then and {PATIENCE} s."
+        )
+    return None
 
 
 def _draw(case: Case, verdicts: list[object], ended: float, asked: list[Question]) -> Picture:

@@ -55,7 +55,8 @@ def _renamed(old: Workflow, step: Step) -> tuple[Workflow, str]:
 def _edited(**fields: Any) -> Change:
     def change(old: Workflow, step: Step) -> tuple[Workflow, str]:
         edits = ", ".join(f"{name}={show(value)}" for name, value in fields.items())
-        story = f"gives {show(step.name)} {edits} (it had key={show(list(step.key))})"
+        story = f"gives {show(step.name)} {edits}"
+        story += f" (it had key={show(list(step.key))})" * ("key" in fields)
         return old.replacing(replace(step, **fields), version=2), story
 
     return change
@@ -196,7 +197,8 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         else:
             first, second = _key(old, step), _key(new, heir)
             if latest[name] != "done" and second not in (None, first):
-                detail = f"may have acted under the key `{first}`, and would now send `{second}`."
+                how = f"under the key `{first}`" if first else "with no key"
+                detail = f"may have acted {how}, and would now send `{second}`."
                 harms.append(("A call would be repeated under another key.", detail, REPEATED))
             if waits := {dep for dep in before[name] if latest.get(dep) != "done"}:
                 detail = f"has started, but should now have waited for {show(waits)}."

@@ -1,14 +1,15 @@
 """pay_run: the student keeps the journal, on a disk whose last write may be torn."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
+from course_lib.checks.forgetting import forgetter
 from course_lib.plots import plot_crash_grid, plot_story
 from course_lib.plots.picture import Picture
 from course_lib.sim.crashes import Crash
@@ -42,38 +43,42 @@ class Machine:
             raise Crash
 
 
-class Disk(NamedTuple):
-    machine: Machine
+@dataclass(frozen=True, eq=False)
+class Disk:
+    _machine: Machine
 
     def read(self) -> str:
-        return self.machine.text
+        return self._machine.text
 
     def append(self, text: str) -> None:
         if not isinstance(text, str):
             raise Mistake("The disk takes only text.", f"You appended {show(text)}.")
-        self.machine.point(f"before appending {text!r}")
-        self.machine.appends_left -= 1
-        if self.machine.appends_left < 0:
+        self._machine.point(f"before appending {text!r}")
+        self._machine.appends_left -= 1
+        if self._machine.appends_left < 0:
             evidence = f"One call may append {APPENDS_EACH} times for each invoice in the list."
             raise Mistake("The disk is written too often.", evidence)
         for cut in sorted({1, len(text) // 2, *range(len(text) - 3, len(text))}):
             if 0 < cut < len(text):
-                self.machine.point(f"tearing {text!r}", text[:cut])
-        self.machine.text += text
-        self.machine.log.append(("write", repr(text)))
-        self.machine.point(f"after appending {text!r}")
+                self._machine.point(f"tearing {text!r}", text[:cut])
+        self._machine.text += text
+        self._machine.log.append(("write", repr(text)))
+        self._machine.point(f"after appending {text!r}")
 
 
-class Bank(NamedTuple):
-    machine: Machine
+@dataclass(frozen=True, eq=False)
+class Bank:
+    _machine: Machine
 
     def pay(self, invoice: str) -> None:
-        self.machine.point(f"before paying {invoice}")
-        self.machine.log.append(("effect", str(invoice)))
-        self.machine.point(f"after paying {invoice}")
+        self._machine.point(f"before paying {invoice}")
+        self._machine.log.append(("effect", str(invoice)))
+        self._machine.point(f"after paying {invoice}")
 
 
-def _live(answer: Any, invoices: list[str], crashes: Sequence[int]) -> tuple[Machine, object]:
+def _live(
+    answer: Any, forget: Callable[[], None], invoices: list[str], crashes: Sequence[int]
+) -> tuple[Machine, object]:
     """Call the answer until one call gets to its end."""
     machine, returned = Machine(crashes), None
     while True:
@@ -89,6 +94,8 @@ def _live(answer: Any, invoices: list[str], crashes: Sequence[int]) -> tuple[Mac
                     f"After a crash the disk held {machine.text!r}, and you raised {error!r}."
                 )
                 raise Mistake("The run cannot start again from its own notes.", evidence) from None
+        finally:
+            forget()
         if not machine.dead:
             return machine, returned
 
@@ -99,9 +106,11 @@ def cases(seed: int) -> Iterator[Case]:
     pair = [f"{short}2", short]
     yield {"invoices": [short], "crashes": [False], "criteria": [ONCE]}
     yield {"invoices": [*pair, "B-5"], "crashes": [False], "criteria": [ONCE]}
+    yield {"invoices": [f"A{short}", f"{short}-B", short], "crashes": [False], "criteria": [ONCE]}
     yield {"invoices": ["B-5", *pair], "crashes": [False, False], "criteria": [TWICE]}
     yield {"invoices": [*pair, "B-5"], "crashes": [True], "criteria": [TORN]}
-    yield {"invoices": pair, "crashes": [True, False], "criteria": [AFTER_TORN]}
+    for crashes in [True, False], [False, True], [True, True]:
+        yield {"invoices": pair, "crashes": crashes, "criteria": [AFTER_TORN]}
 
 
 def _places(machine: Machine, tears: bool) -> list[int]:
@@ -112,10 +121,11 @@ def _places(machine: Machine, tears: bool) -> list[int]:
 
 def observe(answer: Any, case: Case) -> list[tuple[object, object]]:
     """The log and the result of the run with no crash, and of each with the case's crashes."""
-    runs = level = [_live(answer, case["invoices"], [])]
+    live = partial(_live, answer, forgetter(answer), case["invoices"])
+    runs = level = [live([])]
     for tears in case["crashes"]:
         level = [
-            _live(answer, case["invoices"], [*machine.crashes, place])
+            live([*machine.crashes, place])
             for machine, _ in level
             for place in _places(machine, tears)
         ]

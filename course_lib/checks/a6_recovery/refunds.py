@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextvars import Context as Variables
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import takewhile
 from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
 from course_lib.checks.flaws import as_fault, definition_of
+from course_lib.checks.forgetting import forgetter
 from course_lib.plots import plot_crash_grid, plot_story
 from course_lib.plots.picture import Picture
-from course_lib.sim import trial
 from course_lib.sim.crashes import Scenario, Story, crash_point, every_crash, live_through, note
 from course_lib.workflow import StepError, Workflow, problems
 
@@ -90,28 +90,21 @@ class Post:
         crash_point("after post: send")
 
 
-def _bound(answer: Any, office: Office) -> Workflow:
-    workflow: Workflow = answer(Books(office), Bank(office), Post(office))
-    return workflow
-
-
 def scenario(
     answer: Callable[..., Workflow], cents: int = 2500, invoice: str = "INV-7"
 ) -> Scenario:
-    """One refund, for the crash explorer. The workflow is made afresh after each crash."""
+    """One refund, for the crash explorer. Each process starts with none of the last's variables."""
+    forget = forgetter(answer)
+
+    def start(office: Office) -> Workflow:
+        forget()
+        return answer(Books(office), Bank(office), Post(office))
 
     def build() -> tuple[Workflow, Office]:
-        return _bound(answer, office := Office(invoice, cents)), office
+        return start(office := Office(invoice, cents)), office
 
     event = "/billing", "event-1", {"invoice": invoice}
-    return Scenario(build, [event], horizon=DAY, rebuild=partial(_bound, answer))
-
-
-def _after_amnesia(answer: Any, office: Office) -> Workflow:
-    """A notebook's globals outlive a simulated crash, so another refund first overwrites them."""
-    decoy = _bound(answer, Office(office.invoice, 1))
-    Variables().run(trial, decoy, {"invoice": office.invoice}, watch=DAY)
-    return _bound(answer, office)
+    return Scenario(build, [event], horizon=DAY, rebuild=start)
 
 
 def cases(seed: int) -> Iterator[Case]:
@@ -127,15 +120,16 @@ def cases(seed: int) -> Iterator[Case]:
     yield {"invoice": "INV-1", "cents": 1, "crashes": 0, "criteria": [CALM]}
 
 
-def _pairs(setting: Scenario, forgetful: Scenario) -> Iterator[Story]:
+def _pairs(setting: Scenario) -> Iterator[Story]:
     """A crash beside an effect, alone and with one beside the next. All pairs take seconds."""
 
     def later(story: Story) -> list[int]:
         places = range(max(story.crashes, default=-1) + 1, len(story.points))
         return [place for place in places if "journal:" not in story.points[place]]
 
-    for first in later(live_through(setting)):
-        yield (story := live_through(forgetful, [first]))
+    yield (calm := live_through(setting))
+    for first in later(calm):
+        yield (story := live_through(setting, [first]))
         yield from (live_through(setting, [first, second]) for second in later(story)[:2])
 
 
@@ -153,6 +147,14 @@ def _told(story: Story) -> dict[str, Any]:
 
 
 def observe(answer: Any, case: Case) -> dict[str, Any]:
+    forget = forgetter(answer)
+    try:
+        return _explore(answer, case)
+    finally:
+        forget()  # or the next case would start with this one's ticket
+
+
+def _explore(answer: Any, case: Case) -> dict[str, Any]:
     setting = scenario(answer, case["cents"], case["invoice"])
     workflow, _ = setting.build()
     seen: dict[str, Any] = {"definition": definition_of(workflow)}
@@ -160,10 +162,8 @@ def observe(answer: Any, case: Case) -> dict[str, Any]:
         raise Mistake("A step has no handler.", f"Use `.bind(...)` to give one to {show(unbound)}.")
     if problems(workflow):
         return seen
-    if case["crashes"] == 2:
-        stories = _pairs(setting, replace(setting, rebuild=partial(_after_amnesia, answer)))
-    else:
-        stories = every_crash(setting, most=case["crashes"])
+    most = case["crashes"]
+    stories = _pairs(setting) if most == 2 else every_crash(setting, most=most)
     return seen | {"runs": [_told(story) for story in stories]}
 
 
@@ -175,7 +175,20 @@ def _wanted(cents: int) -> list[str]:
     return [f"bank: pay {cents}", f"books: reduce by {cents}", f"post: letter for {cents}"]
 
 
-def _flaws(cents: int, run: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _entries(events: list[Any]) -> list[tuple[str, str]]:
+    """The step and the kind of each entry that was written to the journal."""
+    lines = [line for *_, text, kind in events if kind == "write" for line in text.split(", ")]
+    return [line.rpartition(" ")[::2] for line in lines]
+
+
+def _letter_in_doubt(run: dict[str, Any], calm: dict[str, Any]) -> bool:
+    """Whether a crash cut off a step that is under way when, with no crash, the letter goes."""
+    before = list(takewhile(lambda event: event[2] != "post", calm["events"]))
+    sending = [step for step, kind in dict(_entries(before)).items() if kind == "started"]
+    return any((step, "interrupted") in _entries(run["events"]) for step in sending)
+
+
+def _flaws(cents: int, run: dict[str, Any], calm: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Each misconception that a run shows, with the criterion that it costs."""
     effects, state, wanted = _effects(run), run["state"], _wanted(cents)
     if not cents:
@@ -205,6 +218,8 @@ def _flaws(cents: int, run: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "The instance ends as completed, though no letter has gone.", LETTER
     if state not in ["completed"] + ["needs_human"] * (run["label"] != "no crash"):
         yield "The instance does not end as the brief says.", LETTER
+    elif state == "needs_human" and paid and reduced and not _letter_in_doubt(run, calm):
+        yield "A person is called, though no crash has left the letter in doubt.", LETTER
 
 
 def judge(case: Case, seen: Any) -> Iterator[Fault]:
@@ -222,7 +237,7 @@ def judge(case: Case, seen: Any) -> Iterator[Fault]:
         draw = partial(plot_story, run["events"], hide=["write"])
         if case["crashes"] == 1:
             draw = partial(_grid, case["cents"], seen["runs"], run["label"])
-        for misconception, criterion in _flaws(case["cents"], run):
+        for misconception, criterion in _flaws(case["cents"], run, calm=seen["runs"][0]):
             yield Fault(
                 IN_MEMORY if run["bug"] else misconception,
                 evidence,

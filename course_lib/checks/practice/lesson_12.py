@@ -6,8 +6,9 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Checks, Exercise, Fault, expect, quiz, show
+from course_lib.checks import Case, Checks, Exercise, Fault, Mistake, expect, quiz, show
 from course_lib.checks.flaws import definition_of
+from course_lib.checks.forgetting import forgetter
 from course_lib.plots import plot_crash_grid
 from course_lib.sim.crashes import Scenario, crash_point, every_crash, note
 from course_lib.store import Entry
@@ -34,11 +35,11 @@ def journals(seed: int) -> Iterator[Case]:
         yield {"journal": [line.split() for line in text.split(", ")]}
     chance = Random(seed)
     for length in range(4, 12):
-        lines: list[list[str]] = []
+        lines: list[tuple[str, str]] = []
         for step in chance.choices(["reserve", "risk", "label"], k=length):
-            last = {name: kind for name, kind in lines}.get(step)
+            last = dict(lines).get(step)
             result = chance.choice(["done", "error", "refused", "interrupted"])
-            lines += [[step, result if last == "started" else "started"]] * (last != "done")
+            lines += [(step, result if last == "started" else "started")] * (last != "done")
         yield {"journal": lines}
 
 
@@ -90,19 +91,34 @@ def shipping(courier: Courier) -> Workflow:
 
 
 def crash_shipping(answer: Any, case: Case) -> dict[str, tuple[list[str], str]]:
-    """For each crash point, the orders that the courier was booked for, and the ending."""
+    """For each crash point, the orders that the answer booked, and the ending."""
+    forget = forgetter(answer)
+
+    def start(courier: Courier) -> Workflow:
+        forget()
+        workflow: Workflow = answer(courier)
+        definition_of(workflow)
+        return workflow
 
     def build() -> tuple[Workflow, Courier]:
-        workflow = answer(courier := Courier(*case["others"]))
-        definition_of(workflow)
-        return workflow, courier
+        return start(courier := Courier(*case["others"])), courier
 
+    def restart(courier: Courier) -> Workflow:
+        courier._booked += case["meanwhile"]
+        return start(courier)
+
+    event = "/shop", "1", {"order_id": case["order_id"]}
     runs = {}
-    for story in every_crash(Scenario(build, [("/shop", "1", {"order_id": case["order_id"]})])):
-        for _, error in story.errors:
-            raise error
+    for story in every_crash(Scenario(build, [event], rebuild=restart)):
         label = "".join(f"{n}: {story.points[n]}" for n in story.crashes) or "no crash"
-        runs[label] = story.services.bookings()[len(case["others"]) :], story.endings[0].state
+        for _, error in story.errors:
+            if not story.crashes:
+                raise error
+            evidence = f"In the run `{label}`, it raised {error!r}. No variable survives a crash."
+            raise Mistake("A handler fails after the restart.", evidence)
+        theirs = Counter(case["others"] + case["meanwhile"])
+        ours = Counter(story.services.bookings()) - theirs
+        runs[label] = list(ours.elements()), story.endings[0].state
     return runs
 
 
@@ -126,6 +142,8 @@ def judge_shipping(case: Case, observation: Any) -> Iterator[Fault]:
             f"The courier's list starts as {show(case['others'])}. In the run `{label}`, order "
             f"{show(order)} adds {show(booked)} to it, and ends as {show(ending)}."
         )
+        if case["meanwhile"] and label != "no crash":
+            evidence += f" Someone else booked {show(case['meanwhile'])} before the restart."
         yield Fault(misconception, evidence, picture=partial(grid, marked=[label]))
 
 
@@ -150,8 +168,9 @@ check = Checks(
         lesson=LESSON,
         criteria=["books once and completes, at every crash point"],
         cases=lambda seed: [
-            {"order_id": "A-1", "others": []},
-            {"order_id": f"B-{seed % 90 + 10}", "others": ["B-1", f"B-{seed % 90 + 10}0"]},
+            {"order_id": "A-1", "others": [], "meanwhile": []},
+            {"order_id": "B-10", "others": ["B-1", "B-100"], "meanwhile": []},
+            {"order_id": f"C-{seed % 90 + 10}", "others": [], "meanwhile": ["C-2"]},
         ],
         observe=crash_shipping,
         judge=judge_shipping,

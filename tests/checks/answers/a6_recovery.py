@@ -8,7 +8,7 @@ from functools import partial
 import networkx as nx
 
 from course_lib.store import Entry, Instance
-from course_lib.workflow import Choice, End, Step, Workflow
+from course_lib.workflow import Choice, End, Step, StepError, Workflow
 from course_lib.workflow.attempts import step_move
 from course_lib.workflow.handlers import context_for
 
@@ -85,7 +85,10 @@ async def enquire(bank, reference, age, slip=None, pause=60):
                 old, states = clock() - left, ["down"]
                 with suppress(ConnectionError):
                     lines = await bank.search(reference)
-                    ours = [x for x in lines if x["reference"] == reference or slip == "contains"]
+                    same = {"contains": str.__contains__, "ends": str.endswith}.get(
+                        slip, str.__eq__
+                    )
+                    ours = [line for line in lines if same(line["reference"], reference)]
                     states = [line["state"] for line in ours]
                 old = {"clock after": clock() - left, "at once": 600}.get(slip, old)
                 if states == ["down"] and slip == "down is no":
@@ -95,6 +98,21 @@ async def enquire(bank, reference, age, slip=None, pause=60):
                 if "declined" in states or (not states and old >= 600):
                     return "not paid"
                 await asyncio.sleep(pause)
+    return "unknown"
+
+
+async def on_a_timetable(bank, reference, age, times):
+    """Starts its searches at these times, however long the replies take."""
+    clock = asyncio.get_running_loop().time
+    start = clock()
+    for at in times:
+        await asyncio.sleep(start + at - clock())
+        with suppress(ConnectionError):
+            states = {line["reference"]: line["state"] for line in await bank.search(reference)}
+            state = states.get(reference, "lost" if age + at >= 600 else "pending")
+            if state != "pending":
+                return "paid" if state == "paid" else "not paid"
+    await asyncio.sleep(start + 1800 - clock())
     return "unknown"
 
 
@@ -154,11 +172,33 @@ def no_notes(invoices, disk, bank):
     return set()
 
 
+def in_memory(invoices, disk, bank, paid={}):  # noqa: B006
+    for invoice in invoices:
+        if invoice not in paid:
+            paid[invoice] = False
+            bank.pay(invoice)
+            paid[invoice] = True
+    unknown = {invoice for invoice in paid if not paid[invoice]}
+    paid.clear()
+    return unknown
+
+
+def marked(invoices, disk, bank, form):
+    notes = disk.read()
+    begun = {invoice for invoice in invoices if form.format("?", invoice) in notes}
+    for invoice in invoices:
+        if invoice not in begun:
+            disk.append(form.format("?", invoice))
+            bank.pay(invoice)
+            disk.append(form.format("!", invoice))
+    return {invoice for invoice in begun if form.format("!", invoice) not in notes}
+
+
 GLOBAL = {}
 
 
 def refund(books, bank, post, slip=None):
-    memory = GLOBAL if slip == "global" else {}
+    memory = GLOBAL if slip in ("global", "first ticket") else {}
 
     async def look(context):
         invoice = context.input["invoice"]
@@ -177,13 +217,21 @@ def refund(books, bank, post, slip=None):
         ticket = known(context)["ticket"]
         if slip == "new ticket" or (slip == "third time" and context.attempt > 2):
             ticket = await bank.prepare(context.input["invoice"], known(context)["cents"])
+        if slip == "first ticket":
+            fresh = await bank.prepare(context.input["invoice"], known(context)["cents"])
+            ticket = memory.setdefault(known(context)["cents"], fresh)
         await bank.release(ticket)
+        return context.attempt
 
     async def clear(context):
         left = await books.balance(invoice := context.input["invoice"])
         await books.reduce(invoice, known(context)["cents"] if slip == "blind" else left)
 
     async def write(context):
+        if slip == "counts calls" and context.attempt > 1:
+            raise StepError("doubt")
+        if slip == "nervous" and context.results["pay"] > 1:
+            raise StepError("doubt")
         left = await books.balance(invoice := context.input["invoice"])
         await post.send(invoice, left if slip == "reads again" else known(context)["cents"])
 
@@ -194,6 +242,8 @@ def refund(books, bank, post, slip=None):
         "write": {"effect": "post"}
         | {"false promise": keyed, "hopes": {"reconcile": "hope"}}.get(slip, {}),
     }
+    if doubts := slip in ("counts calls", "nervous"):
+        terms["write"] = {"errors": ["doubt"]} | ({} if slip == "counts calls" else terms["write"])
     orders = {"letter early": ["pay", "write", "clear"], "books first": ["clear", "pay", "write"]}
     nodes = [Step("look"), Choice("worth", after=["look"], branches=["yes"], default="no")]
     last = "worth.yes"
@@ -201,6 +251,7 @@ def refund(books, bank, post, slip=None):
         nodes.append(Step(name, after=[last], **terms[name]))
         last = name
     nodes += [End("completed", after=[last]), End("rejected", after=["worth.no"])]
+    nodes += [End("needs_human", after=["write.doubt"])] * doubts
     workflow = Workflow("refund", nodes[:-1] if slip == "no end" else nodes)
     if slip == "hopes":
         workflow = workflow.bind(hope=lambda context: True)
@@ -215,9 +266,14 @@ RIGHT = {
     "how_often": [bounds],
     "disasters": [DISASTERS],
     "at_risk": [risks],
-    "what_became_of": [enquire, partial(enquire, pause=30), partial(enquire, pause=80)],
-    "pay_run": [json_lines, tallies],
-    "refund_workflow": [refund],
+    "what_became_of": [
+        enquire,
+        partial(enquire, pause=30),
+        partial(enquire, pause=80),
+        partial(on_a_timetable, times=range(0, 1801, 100)),
+    ],
+    "pay_run": [json_lines, tallies, partial(marked, form="{}{};")],
+    "refund_workflow": [refund, partial(refund, slip="counts calls")],
 }
 
 WRONG = {
@@ -256,11 +312,14 @@ WRONG = {
     ),
     "what_became_of": [
         (partial(enquire, pause=5), "too often"),
+        (partial(on_a_timetable, times=range(0, 1900, 110)), "too seldom"),
+        (partial(on_a_timetable, times=[*range(0, 1751, 50), 1799]), "on an old reply"),
         (partial(enquire, pause=300), "too late"),
         *slips(
             enquire,
             {
                 "contains": "Another payment",
+                "ends": "Another payment",
                 "at once": "still be on its way",
                 "no age": "too late",
                 "pending is yes": "taken for settled",
@@ -274,6 +333,9 @@ WRONG = {
     ],
     "pay_run": [
         (no_notes, "paid twice"),
+        (in_memory, "paid twice"),
+        (partial(marked, form="{1}{0}"), '"AINV-'),
+        (partial(marked, form="{}{}-"), '-B"'),
         (words_on_lines, "neither paid nor reported"),
         *slips(
             json_lines,
@@ -297,6 +359,8 @@ WRONG = {
             "reads again": "not the balance",
             "closure": "died with the process",
             "global": "died with the process",
+            "first ticket": "paid twice",
+            "nervous": "no crash has left the letter in doubt",
             "third time": "paid twice",
             "timid": "never paid",
             "blind": "reduced twice",

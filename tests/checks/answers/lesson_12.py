@@ -35,6 +35,28 @@ def looks_first(courier):
     return Workflow("ship", [step, End("completed", after=["book"])]).bind(book)
 
 
+def counts_at_the_start(courier):
+    before = len(courier.bookings())
+    return shipping(lambda booked, order: len(booked) > before, effect="courier")(courier)
+
+
+def remembers_the_order(courier):
+    def book(context):
+        global ORDER_ID
+        ORDER_ID = context.input["order_id"]
+        courier.book(ORDER_ID)
+
+    def find(context):
+        return ORDER_ID in courier.bookings()
+
+    step = Step("book", effect="courier", reconcile="find")
+    return Workflow("ship", [step, End("completed", after=["book"])]).bind(book, find)
+
+
+async def builds_asynchronously(courier):
+    return looks_first(courier)
+
+
 RUNS_ON = {"waiting": "1", "fresh": 2, "redelivered": 1, "orphan": "Neither"}
 
 RIGHT = {"cut_off": [by_tracking], "shipping": [looks_first], "runs_on": [RUNS_ON]}
@@ -46,6 +68,10 @@ WRONG = {
         (lambda journal: {*steps(journal, "started")} - {*steps(journal, "done")}, "no open call"),
     ],
     "shipping": [
+        (builds_asynchronously, "built by an `async def`"),
+        (counts_at_the_start, "made again"),
+        (remembers_the_order, "fails after the restart"),
+        (shipping(lambda booked, order: order in booked[-1:], effect="courier"), "Someone else"),
         (shipping(), "made again"),
         (shipping(effect="courier", key=["input.order_id"]), "made again"),
         (shipping(effect="courier"), "could have been asked"),
