@@ -16,6 +16,7 @@ from course_lib.grading.intake.layouts import Sender
 
 ROSTER = "roster.csv"
 COLUMNS = ("id", "first_name", "last_name", "email", "lms_user_id")
+HEADER = re.compile(r'^(.*[,;\t])?[ "]*id[ "]*([,;\t].*)?$', re.IGNORECASE | re.MULTILINE)
 
 
 def import_roster(coursedir: CourseDirectory) -> None:
@@ -34,19 +35,22 @@ def read_roster(path: Path) -> dict[str, dict[str, str]]:
         text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise CourseError(f'{path.name} is not in UTF-8. Save it as "CSV UTF-8".') from None
-    table = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.count))
+    names = HEADER.search(text)
+    if not names:
+        raise CourseError(f"{path.name} has no column named id. Use these: {','.join(COLUMNS)}.")
+    below_title = "\n" * text.count("\n", 0, names.start()) + text[names.start() :]
+    table = csv.reader(io.StringIO(below_title), delimiter=max(",;\t", key=names[0].count))
     rows = ([_value(field) for field in row] for row in table if "".join(row).strip())
     header = [re.sub(r"[\s-]+", "_", name.lower()) for name in next(rows, [])]
     if "id" not in header or any(header.count(name) > 1 for name in COLUMNS):
         raise CourseError(
-            f"The first row of {path.name} must name each column once, and one of them id: "
-            f"{','.join(COLUMNS)}."
+            f"The header of {path.name} must name each column once, with one separator."
         )
     students: dict[str, dict[str, str]] = {}
     for row in rows:
         where = f"{path.name}, line {table.line_num}"
         if any(row[len(header) :]):
-            raise CourseError(f"{where} has more fields than the first row has names.")
+            raise CourseError(f"{where} has more fields than the header has names.")
         fields = zip(header, row, strict=False)
         details = {name: value for name, value in fields if name in COLUMNS and value}
         student = details.pop("id", "")

@@ -10,6 +10,7 @@ from course_lib.grading.intake.roster import read_roster
         'id,first_name,last_name\n007,Zoë,"Lee, Jr"\n',
         "\ufeffID;First name;Last name;Group\r\n;;;\r\n007; Zoe\u0308 ;Lee, Jr;B\r\n",
         "last_name\tid\tfirst_name\temail\nLee, Jr\t007.0\tZoë",
+        'sep=;\nFlows, spring, 2027, group A, B\n\n"id";first_name;last_name\n007;Zoë;Lee, Jr',
     ],
 )
 def test_a_roster_as_spreadsheets_save_it(tmp_path, text):
@@ -21,8 +22,9 @@ def test_a_roster_as_spreadsheets_save_it(tmp_path, text):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "first row"),
-        (b"Spring term\nid\nann", "first row"),
+        (b"", "no column named id"),
+        (b"ann,Ann,Lee", "no column named id"),
+        (b"Spring term\n\nid\nann\nann", "line 5.*twice"),
         (b"id,ID\nann,bo", "each column once"),
         (b"id\nzo\xeb", "CSV UTF-8"),
         (b"id\nann\nann", "line 3.*twice"),
