@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from course_lib.cli.edition import RECORD, edition, write_edition
+from course_lib.cli.saving import OPTION
 
 # A widget's upload is one message. Over Tornado's default of 10 MiB it is dropped without a word.
 MOST_UPLOAD = 200_000_000
@@ -14,7 +15,7 @@ def run(folder: Path | None, no_browser: bool, port: int | None) -> None:
     folder = folder or (Path() if Path(RECORD).exists() else Path("my-course"))
     write_edition(edition(), folder)
     print(f"Your copy of the course is in {folder.resolve()}")
-    options = [f"--ServerApp.root_dir={folder.resolve()}"]
+    options = [f"--ServerApp.root_dir={folder.resolve()}", OPTION]
     first = min(folder.glob("notebooks/*.ipynb"), default=None)
     if first and not any(folder.glob("*/**/.ipynb_checkpoints")):  # later, resume where they were
         options.append(f"--LabApp.default_url=/lab/tree/notebooks/{first.name}")

@@ -23,6 +23,8 @@ from urllib.parse import quote
 import nbformat
 import pytest
 
+from course_lib.cli import saving
+
 PATIENCE = 180  # seconds
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -116,6 +118,9 @@ class Notebook:
     def save(self):
         self._in_page("await panel.context.save()")
 
+    def shut_down(self):
+        self._in_page("await panel.sessionContext.shutdown()")
+
     def cell(self, index):
         """A Playwright locator for the cell."""
         return self.page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(index)
@@ -199,7 +204,7 @@ def serving(folder, home):
     token, log = secrets.token_hex(16), home / "server.log"
     environment = os.environ | private_environment(home) | {"JUPYTER_TOKEN": token}
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
-    command += ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
+    command += ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser", saving.OPTION]
     command += ["--LabApp.extension_manager=readonly"]  # the default one asks PyPI for a list
     with log.open("wb") as output:
         process = subprocess.Popen(

@@ -1,6 +1,5 @@
 import re
 
-import nbformat
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -60,14 +59,14 @@ def test_a_replay_plays_to_its_end(lab):
     assert figure.screenshot() != before
 
 
-def test_a_stored_widget_is_a_picture_until_its_cell_runs(lab):
+def test_a_saved_widget_is_a_picture_until_its_cell_runs(lab):
     notebook = lab.new_notebook(IMPORTS, "kahn_stepper(TASKS)")
     notebook.run_all()
     notebook.save()
-    stored = nbformat.read(lab.folder / "scratch.ipynb", as_version=4)
-    del stored.cells[1].outputs[0].data["application/vnd.jupyter.widget-view+json"]
-    nbformat.write(stored, lab.folder / "stored.ipynb")
-    notebook = lab.open("stored.ipynb")
+    notebook.output(1).get_by_role("button", name="Next").click()
+    says(notebook.output(1), "step 1 of 7")  # saving leaves the open page alone
+    notebook.shut_down()
+    notebook = lab.open("scratch.ipynb")
     expect(notebook.output(1).locator(".jp-RenderedImage img")).to_be_visible()
     notebook.run(0)
     notebook.run(1)
