@@ -1,11 +1,12 @@
 """A verdict as the student sees it: plain text, and HTML that needs no script or widget."""
 
+import ast
 import base64
 import inspect
 import re
+import sys
 import textwrap
 from html import escape
-from pprint import pformat
 
 from course_lib.checks.exercise import Exercise, Fault
 from course_lib.checks.judging import State, Verdict
@@ -115,10 +116,27 @@ def _worked(exercise: Exercise, comment: str) -> str:
 
 
 def worked_source(exercise: Exercise) -> str:
-    """A practice exercise's worked answer, as code to paste into a cell."""
-    if inspect.isfunction(exercise.worked) or inspect.isclass(exercise.worked):
-        return textwrap.dedent(inspect.getsource(exercise.worked))
-    return f"{exercise.name} = {pformat(exercise.worked, sort_dicts=False)}"
+    """A practice exercise's worked answer, with its imports, as code to paste into its cell."""
+    worked = exercise.worked
+    if inspect.isfunction(worked) or inspect.isclass(worked):
+        source = textwrap.dedent(inspect.getsource(worked))
+        imports = _imports_for(source, inspect.getsource(sys.modules[worked.__module__]))
+        return "\n\n\n".join(filter(None, [imports, source]))
+    if isinstance(worked, dict):
+        entries = "".join(f"    {key!r}: {value!r},\n" for key, value in worked.items())
+        return f"{exercise.name} = {{\n{entries}}}"
+    return f"{exercise.name} = {worked!r}"
+
+
+def _imports_for(source: str, module: str) -> str:
+    """The module's imports, cut down to the names that this part of it uses."""
+    used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    lines = []
+    for node in ast.parse(module).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            node.names = [alias for alias in node.names if (alias.asname or alias.name) in used]
+            lines += [ast.unparse(node)] if node.names else []
+    return "\n".join(lines)
 
 
 def _folded(summary: str, html: str) -> str:
