@@ -10,7 +10,7 @@ from course_lib.graph import TaskName
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.diagram import Edge, Node
 from course_lib.plots.graphs import Pair, arrows_of, draw_uncrowded
-from course_lib.plots.lettering import count, listing
+from course_lib.plots.lettering import count, listing, listings
 from course_lib.plots.palette import CRITICAL, MARKED, MUTED, PLAIN, Style
 from course_lib.plots.picture import Picture
 from course_lib.plots.shapes import Rect, Shape
@@ -41,7 +41,7 @@ def plot_analysis(analysis: Analysis) -> Picture:
         "Alternatives at": [choice.question for choice in analysis.workflow.choices],
         "Critical path": times.critical_path if times else [],
     }
-    alt += [f"{fact}: {listing([*map(brief, names)])}." for fact, names in facts.items() if names]
+    alt += listings({fact: [*map(brief, names)] for fact, names in facts.items()})
     if times:
         alt.append(_draw_times(canvas, times_heading(analysis), times))
     return canvas.picture(" ".join(alt), title=heading(analysis), keys=keys)

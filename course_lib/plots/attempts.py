@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from course_lib.graph import Seconds
 from course_lib.plots.picture import Picture
-from course_lib.plots.timelines import plot_timelines
+from course_lib.plots.timelines import describe_moments, plot_timelines
 from course_lib.runner import clock
 from course_lib.sim import Trial
 from course_lib.workflow import TERMINAL_STATES
@@ -21,8 +22,13 @@ class Bar(NamedTuple):
     state: str
 
 
-def plot_attempts(trials: Mapping[str, Trial] | Trial) -> Picture:
-    """Trials one above another, by caption, each headed with its ending."""
+def plot_attempts(
+    trials: Mapping[str, Trial] | Trial, *, moments: Mapping[Seconds, str] | None = None
+) -> Picture:
+    """Trials one above another, by caption, each headed with its ending.
+
+    `moments` marks times, such as those of a trial's `meanwhile`.
+    """
     captioned = trials if isinstance(trials, Mapping) else {"": trials}
     timelines, sentences = {}, []
     for caption, run in captioned.items():
@@ -32,7 +38,8 @@ def plot_attempts(trials: Mapping[str, Trial] | Trial) -> Picture:
         rows = {span.task: [s.state for s in spans if s.task == span.task] for span in spans}
         story = "; ".join(f"{row} {', '.join(states)}" for row, states in rows.items())
         sentences.append(f"{heading} after {clock(run.elapsed)} ({story}).")
-    return Picture(plot_timelines(timelines).figure, " ".join(sentences))
+    figure = plot_timelines(timelines, moments=moments).figure
+    return Picture(figure, " ".join(sentences) + describe_moments(moments))
 
 
 def attempts_of(run: Trial) -> list[Bar]:

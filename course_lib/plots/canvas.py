@@ -67,6 +67,22 @@ class Canvas:
         self._figure.add_artist(artist).set_zorder(1)
         return room
 
+    def tag(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        *,
+        size: float,
+        colour: str,
+        bold: bool = False,
+        paper: str = PAPER,
+    ) -> None:
+        """Write one line on a patch of paper, which hides the lines behind it."""
+        patch = Rect(x - 2, y - size * 0.6, text_width(text, size, bold) + 4, size * 1.2)
+        self.box(patch, Style(paper, paper, 0), shape="bar")
+        self.text(x, y, text, size=size, colour=colour, bold=bold)
+
     def paragraph(self, x: float, top: float, text: str, width: float, size: float = 13) -> None:
         """Write wrapped text downwards from `top`."""
         for row, line in enumerate(wrap(text, width, size, most=6)):
@@ -153,6 +169,13 @@ class Canvas:
             for row, line in enumerate(lines):
                 self.text(x + (32 if shape else 0), y + 16 * row, line, size=12, colour=MUTED)
             x += 32 + text_width(meaning, 12) + 22
+
+
+def message(text: str, title: str | None = None) -> Picture:
+    """A picture of a few sentences, for a widget that has nothing else to show."""
+    canvas = Canvas()
+    canvas.paragraph(0, 0, text, 640)
+    return canvas.picture(text, title=title)
 
 
 def _shaft_and_head(path: Path, length: float) -> tuple[Path, Path]:

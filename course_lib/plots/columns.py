@@ -30,7 +30,7 @@ def untangle(columns: Sequence[Column]) -> list[Column]:
     """The order with the fewest crossings that a few tries find. A tie keeps the declared order."""
     fewest, best = _sweep(list(columns))
     dice = Random(0)
-    for _ in range(min(8, 400 // sum(map(len, columns)))):
+    for _ in range(min(32, 50_000 // sum(map(len, columns)) ** 2)):
         if fewest:
             found, order = _sweep([sorted(column, key=lambda _: dice.random()) for column in best])
             fewest, best = (found, order) if found < fewest else (fewest, best)
@@ -148,4 +148,6 @@ def _settle(column: Column, wishes: Sequence[float], gap: float) -> None:
 def _between(a: Slot, b: Slot, gap: float) -> float:
     if a.is_box and b.is_box and not (a.aside and b.aside):
         return gap
-    return max(8, gap * 2 / 3) if a.is_box != b.is_box else 7
+    if a.is_box == b.is_box and (a.height or b.height):
+        return 7
+    return max(7, gap * 2 / 3)  # beside a bare line, which the eye has to follow

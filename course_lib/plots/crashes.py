@@ -69,7 +69,9 @@ def crash_explorer(scenario: Scenario, *, expected: Counts | None = None) -> Liv
     choices = [(row.label, n) for n, row in enumerate(rows)]
     return LivePicture(
         draw,
-        widgets.Dropdown(options=choices, value=place, description="crash"),
+        widgets.Dropdown(
+            options=choices, value=place, description="crash", layout={"width": "440px"}
+        ),
         widgets.Dropdown(options=list(wanted), value=effect, description="effect"),
         widgets.Checkbox(False, description="journal writes", indent=False),
     )

@@ -66,10 +66,11 @@ def draw_diagram(
         node.name: _size(node, lines[node.name], steady, compact or node.aside) for node in nodes
     }
     asides = {node.name for node in nodes if node.aside}
-    links = {
-        Link(a, b, a if steady else style, _label_size(text), b in asides): Edge(a, b, style, text)
-        for a, b, style, text in edges
-    }
+    links = {}
+    for edge in edges:
+        source, target, style, text = edge
+        kind = text or (source if steady else style)
+        links[Link(source, target, kind, _label_size(text), target in asides)] = edge
     layout = lay_out(sizes, list(links), PAGE, canvas.bottom, heading=30 if number_levels else 0)
     for number, panel in enumerate(layout.levels if number_levels else []):
         canvas.box(panel, PANEL)
@@ -95,7 +96,7 @@ def _draw_edges(canvas: Canvas, edges: Mapping[Link, Edge], layout: Layout) -> N
     styles = dict.fromkeys(edge.style for edge in edges.values())
     for style in sorted(styles, key=lambda style: style.weight):
         canvas.arrows([layout.routes[link] for link in edges if edges[link].style == style], style)
-    for link, rect in layout.labels.items():
+    for rect, link in {rect: link for link, rect in layout.labels.items()}.items():
         canvas.box(rect, Style(PAPER, weight=0))
         _write(canvas, rect, _label_lines(edges[link].label), INK, edges[link].style.ink)
 
@@ -121,7 +122,7 @@ def _extent(lines: Sequence[Line]) -> Size:
 
 
 def _label_lines(label: str) -> list[Line]:
-    return [Line(text, 11, True) for text in wrap(label, 110, 11, most=4)]
+    return [Line(text, 11, True) for text in wrap(label, 110, 11, most=24)]
 
 
 def _label_size(label: str) -> Size | None:

@@ -12,7 +12,7 @@ from course_lib.graph import Seconds, TaskName, Tasks, critical_path, resolve_le
 from course_lib.graph.tasks import check_declarations
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.diagram import Edge, Node, draw_diagram
-from course_lib.plots.lettering import count, listing
+from course_lib.plots.lettering import count, listing, listings
 from course_lib.plots.palette import CRITICAL, MARKED, MISSING, MUTED, PLAIN, WRONG, Style
 from course_lib.plots.picture import Picture
 from course_lib.runner import clock
@@ -70,8 +70,7 @@ def plot_graph(
         "Missing arrows": [f"{dep} to {name}" for dep, name in missing],
         "Notes": [f"{name} ({notes[name]})" for name in tasks if notes and name in notes],
     }
-    alt = [_describe(tasks, declared, sound)]
-    alt += [f"{heading}: {listing(items)}." for heading, items in facts.items() if items]
+    alt = [_describe(tasks, declared, sound), *listings(facts)]
     alt += [f"Legend: {legend.rstrip('.')}."] if legend else []
     return canvas.picture(" ".join(alt), title=title, keys=keys)
 

@@ -15,7 +15,10 @@ GAP = 36  # the least room between two columns
 
 
 class Link(NamedTuple):
-    """An arrow to place. Long arrows of one `kind` with an end in common may share a line."""
+    """An arrow to place. Long arrows of one `kind` with an end in common may share a line.
+
+    Labelled arrows of one `kind` from one source share the label, and part after it.
+    """
 
     source: str
     target: str
@@ -115,15 +118,17 @@ def _thread(
             line = ("from", source, kind) if fans_out else ("to", target, kind)
         first, last = sorted((boxes[source], boxes[target]), key=at.__getitem__)
         between = [slots[line, number] for number in range(at[first] + 1, at[last])]
-        chains[link] = [first, *between, last] if first is not last else [first]
         if label and span[link] > 0:
+            between[0] = slots[("label", source, kind, label, aside), at[first] + 1]
             between[0].width, between[0].height = label
+        chains[link] = [first, *between, last] if first is not last else [first]
         if between and span[link] < 0:
             between[0].drop[first] = between[-1].drop[last] = 0  # how far is settled later
         for slot in [*between, last] if aside else []:
             slot.aside = True
+    used = {slot for chain in chains.values() for slot in chain}
     for (_, number), slot in slots.items():
-        columns[number].append(slot)
+        columns[number] += [slot] if slot in used else []
     for left, right in dict.fromkeys(pair for chain in chains.values() for pair in pairwise(chain)):
         left.after.append(right)
         right.before.append(left)

@@ -97,7 +97,7 @@ def _draw(steps: Sequence[Step], number: int, pairs: Sequence[Pair]) -> Picture:
 
 def _node(name: TaskName, step: Step) -> Node:
     if name in step.order:
-        return Node(name, [f"{DONE.sign} placed"], DONE, marked=name == step.taken)
+        return Node(name, [DONE.signed("placed")], DONE, marked=name == step.taken)
     style = WRONG if any(name in pair for pair in step.stuck_on) else PLAIN
     return Node(name, [f"waits for {step.remaining[name]}"], READY if name in step.queue else style)
 

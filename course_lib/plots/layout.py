@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from matplotlib.path import Path
 
-from course_lib.plots.columns import Column, Slot, align
+from course_lib.plots.columns import Column, Slot, align, crossings
 from course_lib.plots.grid import GAP, Grid, Link, Size, make_grid
 from course_lib.plots.shapes import Rect, joined, points_of, reverse, rounded
 
 LANE = 6.0  # between arrows that run side by side round a fold
 LOOP = 12  # between a box and an arrow that runs back under it
+CROSSING = 90  # the gap in which the eye can follow steep arrows across each other
 HEAD = 9  # the straight end of an arrow
 
 Places = dict[Slot, Rect]
@@ -125,7 +126,9 @@ def _place_row(row: Sequence[Column], x: float, top: float, page: float) -> tupl
     for column, following in pairwise(row):
         climb = max((abs(a.y - b.y) for a in column for b in a.after), default=0)
         beside_box = all(any(slot.is_box for slot in side) for side in (column, following))
-        least.append(GAP if beside_box else min(GAP, 16 + climb / 3))
+        plain = GAP if beside_box else min(GAP, 16 + climb / 3)
+        tangled = not beside_box and crossings([column, following])
+        least.append(min(CROSSING, GAP + climb / 2) if tangled else plain)
         wanted.append(min(160, (18 if beside_box else 0) + climb / 4))
     spare = max(0, page - x - sum(widths) - sum(least))
     share = min(1, spare / (sum(wanted) or 1))

@@ -1,7 +1,7 @@
 """Measure and fit text, whatever its script and length."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from matplotlib.font_manager import FontProperties, findfont, fontManager
@@ -92,12 +92,17 @@ def wrap(text: object, width: float, size: float, bold: bool = False, most: int 
     return [shorten(line.rstrip(), width, size, bold) for line in lines]
 
 
-def listing(items: Sequence[object], most: int = 8) -> str:
+def listing(items: Sequence[object], most: int = 8, joint: str = "and") -> str:
     """Items as a sentence lists them: "a, b and c", or "a, b and 7 more"."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1} more"]
-    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+    return f" {joint} ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+
+
+def listings(facts: Mapping[str, Sequence[object]]) -> list[str]:
+    """A sentence such as "Marked: a and b." for each heading that has any items."""
+    return [f"{heading}: {listing(items)}." for heading, items in facts.items() if items]
 
 
 def count(number: int, noun: str) -> str:

@@ -29,6 +29,10 @@ class Style:
     ink: str = INK
     sign: str = ""
 
+    def signed(self, words: object) -> str:
+        """The words, after the sign if there is one."""
+        return f"{self.sign} {words}".strip()
+
 
 PLAIN = Style("#6c8399", "#edf3f9")
 MARKED = Style(AMBER, "#fff1c2", weight=2.2)  # look here

@@ -5,7 +5,7 @@ from course_lib.plots.canvas import Canvas
 from course_lib.plots.controls import Player
 from course_lib.plots.diagram import Edge, Node, draw_diagram
 from course_lib.plots.graphs import arrows_of
-from course_lib.plots.lettering import listing
+from course_lib.plots.lettering import listings
 from course_lib.plots.live import LivePicture
 from course_lib.plots.palette import STATES
 from course_lib.plots.picture import Picture
@@ -50,12 +50,11 @@ def state_at(trace: Trace, task: TaskName, now: Seconds) -> str:
 
 def _draw(trace: Trace, now: Seconds) -> Picture:
     states = {task: state_at(trace, task, now) for task in trace.deps}
-    nodes = [Node(task, [f"{STATES[x].sign} {x}".strip()], STATES[x]) for task, x in states.items()]
+    nodes = [Node(task, [STATES[x].signed(x)], STATES[x]) for task, x in states.items()]
     pairs = arrows_of({task: {"deps": deps} for task, deps in trace.deps.items()})
     canvas = Canvas()
     draw_diagram(canvas, nodes, [Edge(*pair) for pair in pairs], steady=True)
     canvas.bottom += 14
     draw_timelines(canvas, [as_timeline("", trace)], now=now)
-    groups = {state: [task for task in states if states[task] == state] for state in STATES}
-    alt = [f"{state.capitalize()}: {listing(names)}." for state, names in groups.items() if names]
+    alt = listings({x.capitalize(): [task for task in states if states[task] == x] for x in STATES})
     return canvas.picture(" ".join(alt), title=f"The run at {clock(now)} of {clock(trace.elapsed)}")

@@ -135,7 +135,7 @@ def _lifelines(events: Sequence[Event], left: float) -> dict[str, float]:
 
 
 def _label(event: Event) -> str:
-    return shorten(f"{KINDS[event.kind].style.sign} {event.text}".strip(), TEXT_WIDTH, SIZE)
+    return shorten(KINDS[event.kind].style.signed(event.text), TEXT_WIDTH, SIZE)
 
 
 def _width(event: Event) -> float:
@@ -150,10 +150,8 @@ def _draw_event(canvas: Canvas, event: Event, x: dict[str, float], y: float, pap
         canvas.box(box, style)
         canvas.text(box.x, box.y, text, size=SIZE, align="center")
         return
-    left = min(start, end) + 10
-    canvas.box(Rect(left - 2, y - 17, _width(event) + 4, 14), Style(paper, paper, 0), shape="bar")
-    bold = event.kind == "effect"
-    canvas.text(left, y - 10, _label(event), size=SIZE, colour=style.ink, bold=bold)
+    left, bold = min(start, end) + 10, event.kind == "effect"
+    canvas.tag(left, y - 10, _label(event), size=SIZE, colour=style.ink, bold=bold, paper=paper)
     if event.kind == "lost":
         end += 22 if end < start else -22
         tip = end + (-9 if end < start else 9)

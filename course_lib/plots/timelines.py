@@ -52,11 +52,13 @@ def plot_timelines(
     title: str | None = None,
     marked: Iterable[TaskName] = (),
     show_waiting: bool = False,
+    moments: Mapping[Seconds, str] | None = None,
 ) -> Picture:
     """Runs one above another, by caption. Each is a Run, a Trace or a list of spans.
 
     A span is (task, start, end) or (task, start, end, state), and in a list a task may repeat.
     `show_waiting` hatches the time between a task being ready and its start.
+    `moments` draws a labelled line across all rows at each time, as in {5: "cancel"}.
     """
     if isinstance(timelines, Run) or not isinstance(timelines, Mapping):
         timelines = {"": timelines}
@@ -66,8 +68,8 @@ def plot_timelines(
         for caption, spans in timelines.items()
     ]
     canvas = Canvas()
-    draw_timelines(canvas, panels)
-    alt = describe_timelines(panels)
+    draw_timelines(canvas, panels, moments=moments)
+    alt = describe_timelines(panels) + describe_moments(moments)
     names = dict.fromkeys(span.task for panel in panels for span in panel.spans)
     if shown := [name for name in names if name in marks]:
         alt += f" Marked: {listing(shown)}."
@@ -101,20 +103,30 @@ def _span(item: Sequence[Any]) -> Span:
 
 
 def draw_timelines(
-    canvas: Canvas, timelines: Sequence[Timeline], *, now: Seconds | None = None
+    canvas: Canvas,
+    timelines: Sequence[Timeline],
+    *,
+    now: Seconds | None = None,
+    moments: Mapping[Seconds, str] | None = None,
 ) -> None:
     """Draw below what the canvas holds. With `now`, bars are filled only up to that moment."""
     rows = [list(dict.fromkeys(span.task for span in line.spans)) for line in timelines]
     size, pitch = (12, 22) if sum(map(len, rows)) <= 40 else (10, 14)
     widths = [text_width(name, size) for names in rows for name in names]
     left = min(230, max(widths, default=0)) + 12
-    axis = TimeAxis(left, WIDTH - left - 50, max((line.total for line in timelines), default=0))
+    moments = moments or {}
+    if not all(0 <= moment < inf for moment in moments):
+        raise ValueError(f"A moment is a time from 0 on, with its label, not {moments!r}.")
+    end = max([*(line.total for line in timelines), *moments], default=0)
+    axis = TimeAxis(left, WIDTH - left - 50, end)
     y = canvas.bottom - 12
     for timeline, names in zip(timelines, rows, strict=True):
         top = y + 38
         y = top + pitch * max(1, len(names)) + 4
         axis.draw_grid(canvas, top - 2, y)
         _draw_heading(canvas, timeline, axis, top, y)
+        for moment in moments:
+            canvas.line([(axis.x(moment), top - 4), (axis.x(moment), y)], MARKED)
         middles = {name: top + pitch * (row + 0.5) for row, name in enumerate(names)}
         for name, middle in middles.items():
             label, bold = shorten(name, 230, size), name in timeline.highlights
@@ -129,7 +141,23 @@ def draw_timelines(
             _draw_span(canvas, timeline, span, axis, middles[span.task], pitch, now)
         if now is not None:
             canvas.line([(axis.x(now), top - 4), (axis.x(now), y)], Style(INK, weight=1.8))
-    axis.draw(canvas, y)
+    axis.draw(canvas, _label_moments(canvas, moments, axis, y))
+
+
+def _label_moments(
+    canvas: Canvas, moments: Mapping[Seconds, str], axis: TimeAxis, y: float
+) -> float:
+    """A row for each under the bars, latest first so that no line meets a label. Gives the end."""
+    top = y
+    for moment in sorted(moments, reverse=True):
+        x, y = axis.x(moment), y + 20
+        canvas.line([(x, top), (x, y - 4)], MARKED)
+        words = shorten(f"{moments[moment]} at {clock(moment)}", 200, 12, bold=True)
+        if len(moments) == 1 and moment > axis.end / 2:
+            canvas.text(x - 6, y - 11, words, size=12, bold=True, align="right")
+        else:
+            canvas.text(x + 6, y - 11, words, size=12, bold=True)
+    return y
 
 
 def _draw_heading(
@@ -170,7 +198,9 @@ def _draw_span(
         style = replace(style, line=highlight.line, weight=2) if span.state in BARS else highlight
     canvas.box(rect, style, shape="bar")
     sign = style.sign if span.state in BARS else ""
-    words = f"{sign} {span.state}" if span.state != "done" else clock(span.end - span.start)
+    # Beside a bar, "0:00" would read as the time at which it stands.
+    length = clock(span.end - span.start) if span.end > span.start else "instant"
+    words = length if span.state == "done" else f"{sign} {span.state}"
     size = min(11, rect.height - 1)
     if style.hatched:
         return
@@ -179,7 +209,7 @@ def _draw_span(
     elif sign and rect.width >= 12:
         canvas.text(rect.x, y, sign, size=size, colour=style.ink, align="center")
     elif not any(s.task == span.task and s.end > span.end for s in timeline.spans):
-        canvas.text(rect.right + 5, y, words.strip(), size=size, colour=MUTED)
+        canvas.tag(rect.right + 5, y, words.strip(), size=size, colour=MUTED)
     elif sign:
         canvas.text(rect.right + 2, y, sign, size=size, colour=style.line)
 
@@ -190,8 +220,13 @@ def timeline_keys(timelines: Collection[Timeline]) -> list[Key]:
     keys = [Key(IDLE, "ready, but not started", "bar")] if any(x.waits for x in timelines) else []
     for state, style in BARS.items():
         if state in states:
-            keys.append(Key(style, f"{style.sign} {state}".strip(), "bar"))
+            keys.append(Key(style, style.signed(state), "bar"))
     return keys
+
+
+def describe_moments(moments: Mapping[Seconds, str] | None) -> str:
+    """A sentence for each, to follow others."""
+    return "".join(f" At {clock(at)}: {what}." for at, what in sorted((moments or {}).items()))
 
 
 def describe_timelines(timelines: Sequence[Timeline]) -> str:

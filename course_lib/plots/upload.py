@@ -12,7 +12,7 @@ from course_lib.bridges.imported import Imported
 from course_lib.bridges.names import printable
 from course_lib.bridges.report import report
 from course_lib.plots.analyses import plot_analysis
-from course_lib.plots.canvas import Canvas
+from course_lib.plots.canvas import message
 from course_lib.plots.live import LivePicture
 from course_lib.plots.picture import Picture
 
@@ -62,11 +62,11 @@ class WorkflowUpload(LivePicture):
     def _analyse(self, typed: str) -> Picture:
         self.analysis, self.report.value = None, ""
         if not self.workflow:
-            return _message(self._refusal or INVITATION)
+            return message(self._refusal or INVITATION)
         try:
             durations = typed_durations(typed.splitlines(), self.workflow.tasks)
         except ValueError as error:
-            return _message(str(error))
+            return message(str(error))
         self.analysis = analyze(self.workflow, durations)
         style = "line-height: 1.4; white-space: pre-wrap"
         self.report.value = f'<pre style="{style}">{escape(report(self.analysis))}</pre>'
@@ -79,9 +79,3 @@ def _blank_form(workflow: Imported | None) -> str:
     untimed = [name for name in workflow.tasks if name not in workflow.durations]
     names = [THE_REST, *untimed[:MOST_LINES]]
     return "\n".join(f"{printable(name)} = " for name in names)
-
-
-def _message(text: str) -> Picture:
-    canvas = Canvas()
-    canvas.paragraph(0, 0, text, 640)
-    return canvas.picture(text)

@@ -9,7 +9,7 @@ from course_lib import workflow
 from course_lib.plots.canvas import Canvas, Key
 from course_lib.plots.diagram import Edge, Node, draw_diagram
 from course_lib.plots.graphs import CYCLE, Pair, arrows_of, name_set, on_cycles
-from course_lib.plots.lettering import count, listing
+from course_lib.plots.lettering import count, listing, listings
 from course_lib.plots.palette import (
     DONE,
     EFFECT,
@@ -31,6 +31,7 @@ from course_lib.plots.shapes import Shape
 from course_lib.workflow import Approval, Choice, End, Step, Workflow
 
 States = Mapping[str, str | None]
+MOST_OUTCOMES = 12  # named on one arrow; the rest are counted
 
 
 class Kind(NamedTuple):
@@ -88,7 +89,7 @@ def plot_workflow(
     for name in definition.by_name if states else []:
         facts.setdefault(f"In the run, {(states or {}).get(name) or 'waiting'}", []).append(name)
     alt = [f'The workflow "{definition.name}", of {count(len(definition.nodes), "node")}.']
-    alt += [f"{heading}: {listing(names)}." for heading, names in facts.items() if names]
+    alt += listings(facts)
     keys = [Key(*key) for key, names in by_kind.items() if names]
     keys += [CYCLE] if cyclic else []
     return canvas.picture(" ".join(alt), title=title, keys=keys)
@@ -108,7 +109,7 @@ def _node(definition: Workflow, name: str, states: States | None, cyclic: list[P
         state = states.get(name) or "waiting"
         style = _state_style(node, state)
         if not isinstance(node, End) or style.sign == DONE.sign:
-            notes.append(f"{style.sign} {state}".strip())
+            notes.append(style.signed(state))
     return Node(name, notes, style, kind.shape)
 
 
@@ -121,11 +122,11 @@ def _notes(node: workflow.Node) -> list[str]:
     if isinstance(node, End) and node.state != node.name:
         notes.append(f"ends {node.state}")
     if node.after and node.after_any:
-        notes.append(f"after {listing([*node.after, 'any other'], 3)}")
+        notes.append(f"after {listing([*node.after, 'one other'], 3)}")
     elif len(node.after) > 1:
-        notes.append("after all")
+        notes.append("after both" if len(node.after) == 2 else f"after all {len(node.after)}")
     elif len(node.after_any) > 1 and not isinstance(node, End):
-        notes.append("after any")
+        notes.append("after either" if len(node.after_any) == 2 else "after any one")
     return notes
 
 
@@ -155,8 +156,9 @@ def _edges(definition: Workflow, states: States, cyclic: list[Pair]) -> list[Edg
             style = WRONG
         default = node.default if isinstance(node, Choice) else None
         words = [f"{outcome} (default)" if outcome == default else outcome for outcome in outcomes]
-        joint = " or " if all(edge.alternative for edge in join) else " and "
-        edges.append(Edge(source, target, style, "" if words == ["done"] else joint.join(words)))
+        joint = "or" if all(edge.alternative for edge in join) else "and"
+        label = "" if words == ["done"] else listing(words, MOST_OUTCOMES, joint)
+        edges.append(Edge(source, target, style, label))
     return edges
 
 

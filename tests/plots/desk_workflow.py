@@ -1,4 +1,4 @@
-"""A small invoice workflow for trying the desk. It believes the model, and asks about everything."""
+"""A small invoice workflow for the desk. It believes the model, and asks about everything."""
 
 from course_lib.workflow import Approval, End, Step, Workflow
 

@@ -60,3 +60,13 @@ def test_a_run_that_was_never_run_gets_advice():
     with pytest.raises(TypeError, match="Run it first"):
         plot_timelines(coroutine)
     coroutine.close()
+
+
+def test_a_moment_is_marked_even_after_the_last_bar(texts, drawn_in):
+    spans = [("call", 0, 8), ("note", 8, 8)]
+    picture = plot_timelines(spans, moments={12: "cancel"})
+    assert {"cancel at 0:12", "0:12", "instant"} <= set(texts(picture))
+    assert picture.alt.endswith("At 0:12: cancel.")
+    assert drawn_in(picture, palette.MARKED)[0].x0 < picture.width
+    with pytest.raises(ValueError, match="A moment is a time from 0 on"):
+        plot_timelines(spans, moments={-1: "cancel"})

@@ -23,7 +23,7 @@ def test_kinds_branches_and_joins_are_named(texts):
         'The workflow "refund", of 6 nodes. Pure steps: validate. Effects: pay. Conditions: size. '
         "Approvals: approval. Terminal states: completed and refused. Marked: pay."
     )
-    words = {"small", "large (default)", "approved", "on payments", "after any", "ends rejected"}
+    words = {"small", "large (default)", "approved", "on payments", "after either", "ends rejected"}
     assert words <= set(texts(picture))
 
 
@@ -49,6 +49,20 @@ def test_an_invalid_design_is_drawn_with_its_faults(texts, drawn_in):
     assert picture.alt.endswith("On a cycle: a and b. Needed but not a step: pots.")
     assert {"not a step", "declared 2 times", "nope"} <= set(texts(picture))
     assert drawn_in(picture, palette.WRONG) and picture.png()
+
+
+def test_every_outcome_on_an_arrow_is_written_in_full(texts):
+    errors = ["empty", "oversized", "not_pdf", "encrypted", "corrupt", "scanned", "unknown_layout"]
+    end = End("needs_human", after_any=[f"read.{error}" for error in errors])
+    lines = texts(plot_workflow(Workflow("w", [Step("read", errors=errors), end])))
+    assert f"{', '.join(errors[:-1])} or unknown_layout" in " ".join(lines)
+
+
+def test_a_branch_that_leads_to_several_steps_is_named_once(texts):
+    steps = [Step(name, after=["size.small"]) for name in "abc"]
+    size = Choice("size", branches=["small"], default="large")
+    lines = texts(plot_workflow(Workflow("w", [size, *steps, Step("d", after=list("abc"))])))
+    assert lines.count("small") == 1 and "after all 3" in lines
 
 
 def test_the_order_workflow_fits_a_notebook():

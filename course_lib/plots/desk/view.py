@@ -9,7 +9,7 @@ from course_lib.cases import invoices
 from course_lib.cases.invoices.policy import DAY, HOUR
 from course_lib.cases.invoices.services import CALLS
 from course_lib.cases.invoices.uploads import Build
-from course_lib.plots.canvas import Canvas
+from course_lib.plots.canvas import message
 from course_lib.plots.desk import panels
 from course_lib.plots.desk.actions import MOMENTS, Desk
 from course_lib.plots.live import LivePicture
@@ -198,9 +198,7 @@ class DeskView(LivePicture):
         scene = self.desk.scene
         if scene.workflow and not scene.problem:
             return plot_workflow(scene.workflow, title=TITLE)
-        canvas = Canvas()
-        canvas.paragraph(0, 0, scene.problem, 640)
-        return canvas.picture(scene.problem, title=TITLE)
+        return message(scene.problem, TITLE)
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> MimeBundle:
         self.open()
