@@ -26,6 +26,7 @@ from course_lib.checks.a9_invoice_posting.pictures import plot_failure
 from course_lib.checks.a9_invoice_posting.records import Outcome, Telling, outcome_of, telling_of
 from course_lib.checks.a9_invoice_posting.rules import breaches
 from course_lib.checks.a9_invoice_posting.settings import setting_of
+from course_lib.checks.a9_invoice_posting.stand_ins import naming_flaws
 from course_lib.checks.mishaps import BLANK
 from course_lib.sim.crashes import Story
 
@@ -50,6 +51,7 @@ def describe(case: Case) -> str:
     return f"the setting “{words}”"
 
 
+@naming_flaws()
 def explore(build: Build, case: Case) -> dict[str, Any]:
     """Every run's label and outcome, and the shortest story of each outcome that breaks a rule.
 

@@ -24,6 +24,7 @@ SPOILED = {
     "no number": "The total has no digits.",
     "two marks": "The total has two decimal marks.",
     "no marks": "The date is not three numbers.",
+    "four numbers": "The date is not three numbers.",
     "no such day": "There is no such day.",
     "empty": "There is no text.",
     "prose": "It is no invoice.",
@@ -79,6 +80,7 @@ def _spoiled(variant: str, text: str, invoice: Invoice) -> str:
         "no number": f"{above}\n{label}{GAP}see over",
         "two marks": f"{above}\n{label}{GAP}1{mark}234{mark}50",
         "no marks": text.replace(date, date.replace(layout.date_mark, "")),
+        "four numbers": text.replace(date, f"{date}{layout.date_mark}1"),
         "no such day": text.replace(date, layout.date_mark.join(["31"] * 3)),
         "empty": "",
         "prose": "Dear all,\nthe kitchen is closed on Friday.",
@@ -154,7 +156,7 @@ parse = Exercise(
     cases=cases,
     observe=lambda answer, case: answer(case["text"]),
     judge=judge,
-    describe=lambda case: f"this text:\n{case['text']}\n\nthe result is wrong",
+    describe=lambda case: f'the text """\n{case["text"]}"""',
     hints=[
         "Split the text into lines and each line into cells, once. Then write three small helpers: "
         "the cell for a label, an amount, a date.",

@@ -7,7 +7,7 @@ from course_lib.checks.a9_invoice_posting.exploring import LASTING, Plan, calls_
 from course_lib.checks.a9_invoice_posting.settings import POSTED, Setting
 from course_lib.checks.mishaps import explain
 from course_lib.sim.crashes import Story
-from course_lib.workflow import StepError
+from course_lib.workflow import Status, StepError
 
 
 class Outcome(NamedTuple):
@@ -55,7 +55,7 @@ def outcome_of(setting: Setting, plan: Plan, story: Story) -> Outcome:
 
 def telling_of(setting: Setting, plan: Plan, story: Story, again: Story) -> Telling:
     """`again` is another run of the same plan, which shows whether keys are made at random."""
-    reasons = {status.instance_id: status.reason for status in story.endings}
+    reasons = {status.instance_id: _reason(status) for status in story.endings}
     bugs = (error for _, error in story.errors if not isinstance(error, StepError | TimeoutError))
     return Telling(
         label(plan, story),
@@ -65,6 +65,12 @@ def telling_of(setting: Setting, plan: Plan, story: Story, again: Story) -> Tell
         _keys(setting, again),
         next(map(explain, bugs), None),
     )
+
+
+def _reason(status: Status) -> str:
+    """After a step has failed, its last error code says more than its name does."""
+    codes = [entry.data["code"] for entry in status.journal if entry.kind == "refused"]
+    return status.reason + (f": {codes[-1]}" if codes and status.reason.endswith(".failed") else "")
 
 
 def _keys(setting: Setting, story: Story) -> list[str | None]:

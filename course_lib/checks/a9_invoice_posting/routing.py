@@ -7,7 +7,7 @@ from typing import Any
 from course_lib.cases.invoices import THRESHOLDS, Services
 from course_lib.checks import Case, Exercise, Fault, show
 from course_lib.checks.a9_invoice_posting.settings import near_threshold, priced, send
-from course_lib.checks.a9_invoice_posting.stand_ins import among, built
+from course_lib.checks.a9_invoice_posting.stand_ins import among, built, naming_flaws
 from course_lib.checks.handlers import without_bugs
 from course_lib.sim import trial
 from course_lib.workflow import End, Step
@@ -47,6 +47,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield {"invoice": invoice | {"reference": "1"}, "kind": kind, "criteria": [KINDS[kind][1]]}
 
 
+@naming_flaws()
 def observe(answer: Any, case: Case) -> str | None:
     handlers = {"validate": lambda context: case["invoice"], "dedupe": lambda context: None}
     workflow = among(built(answer, Services()), AROUND, handlers)

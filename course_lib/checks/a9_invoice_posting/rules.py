@@ -139,7 +139,8 @@ def _ending(setting: Setting, outcome: Outcome, place: int) -> Iterator[Breach]:
         states = " or ".join(f"`{each}`" for each in sorted(fitting))
         yield Breach(rule, f"{instance} ends as `{state}`, and should end as {states}.", place)
     elif state == "completed" and not told:
-        yield Breach("untold", f"{instance} completes, and its uploader is never told.", place)
+        causes = "Is the call awaited? Does another notice have the same key?"
+        yield Breach("untold", f"{instance} completes, and nobody is told. {causes}", place)
 
 
 def _fitting(setting: Setting, outcome: Outcome, place: int) -> tuple[str, set[str]]:

@@ -1,16 +1,20 @@
 """The neighbours of a part. They know the setting's truth, and reach into the services' records."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from course_lib.cases.invoices import Services, joined
 from course_lib.cases.invoices.services import Message
 from course_lib.checks import Mistake, show
 from course_lib.checks.a9_invoice_posting.settings import Sent, Setting
+from course_lib.checks.flaws import MISCONCEPTIONS
 from course_lib.checks.shapes import WRONG_SHAPE
+from course_lib.graph import GraphError
 from course_lib.sim.crashes import note
 from course_lib.workflow import Approval, Choice, Context, End, Step, Workflow
 from course_lib.workflow.nodes import Node
+from course_lib.workflow.validation import WorkflowError
 
 _START = [Step("validate"), Choice("size", after=["validate"], branches=["small"], default="large")]
 _POST = Step("post", after_any=["size.small", "approval.approved"])
@@ -42,8 +46,20 @@ def built(answer: Any, services: Services) -> Workflow:
     if isinstance(workflow := answer(services), Workflow):
         return workflow
     getattr(workflow, "close", lambda: None)()  # a coroutine, of which Python would warn later
-    found = f"but it returns a {type(workflow).__name__}. Use a plain `def`, and a `return`"
+    found = f"but its result is of type {type(workflow).__name__}. It needs a plain `def`"
     raise Mistake(WRONG_SHAPE, f"Your function should return a bound `Workflow`, {found}.")
+
+
+@contextmanager
+def naming_flaws() -> Iterator[None]:
+    """Say what is wrong with a definition, where the engine would only raise."""
+    try:
+        yield
+    except WorkflowError as error:
+        usual = "The definition does not pass static validation."
+        raise Mistake(MISCONCEPTIONS.get(error.problems[0].kind, usual), str(error)) from None
+    except GraphError as error:
+        raise Mistake("A node or a handler is not declared rightly.", str(error)) from None
 
 
 def among(part: Workflow, neighbours: Collection[Node], handlers: dict[str, Any]) -> Workflow:

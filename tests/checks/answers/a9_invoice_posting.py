@@ -407,3 +407,13 @@ WRONG = {
         },
     ),
 }
+
+# Mutants of the solution that meet the brief. More attempts and a little more patience do no harm,
+# and any one objection sends the invoice to a person.
+PATIENT = ["3 => 4", "30 => 31"]
+STILL_RIGHT = {
+    "approval_part": PATIENT,
+    "posting_part": PATIENT,
+    "notice_part": PATIENT,
+    "invoice_workflow": [*PATIENT, "min => max"],
+}
