@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 import nbformat
+import pytest
 
 from course_lib.checks import assess, practice, report
 from course_lib.checks.judging import UNJUDGED
@@ -35,7 +36,16 @@ def pytest_generate_tests(metafunc):
             or metafunc.config.option.keyword == notebook
             for name, exercise in import_module(module).check.exercises.items()
         }
-        metafunc.parametrize(("notebook", "exercise"), pairs.values(), ids=pairs)
+        in_full = metafunc.function is test_right_answers_score_full
+        params = [  # nbval runs the solution of a long exercise once
+            pytest.param(*pair, marks=[pytest.mark.slow] * (in_full and is_long(pair[1])))
+            for pair in pairs.values()
+        ]
+        metafunc.parametrize(("notebook", "exercise"), params, ids=pairs)
+
+
+def is_long(exercise):
+    return exercise.seconds > SECONDS_IN_ALL
 
 
 @cache
@@ -95,8 +105,7 @@ def test_right_answers_score_full(notebook, exercise):
     answer, key = solution(notebook, exercise)
     assert others(notebook).RIGHT[exercise.name]
     for right in [answer, *others(notebook).RIGHT[exercise.name]]:
-        seeds = SEEDS if right is answer else SEEDS[:2]
-        for seed in seeds if exercise.seconds <= SECONDS_IN_ALL else SEEDS[1:2]:  # once, if long
+        for seed in SEEDS if right is answer else SEEDS[:2]:
             verdict = assess(exercise, right, seed=seed, key=key)
             assert verdict.state == "passed", f"{right}, seed {seed}: {report.as_text(verdict)}"
 
