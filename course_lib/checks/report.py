@@ -19,6 +19,8 @@ LOOKS: dict[State, tuple[str, str]] = {
     "not yet": ("\N{BALLOT X}", "#D55E00"),
     "not attempted": ("\N{WHITE CIRCLE}", "#999999"),
 }
+TEXT = "max-width: 60em"  # pictures and code may be wider
+CODE = "margin: 6px 0 10px; padding: 8px 10px; background: rgba(128, 128, 128, 0.12)"
 
 
 def headline(verdict: Verdict) -> str:
@@ -45,7 +47,7 @@ def as_text(verdict: Verdict) -> str:
 def as_html(verdict: Verdict) -> str:
     """The report, with the smallest counterexample drawn and the hints folded away."""
     exercise = verdict.exercise
-    parts = [f"<p><b>{escape(exercise.name)}</b>: {prose(headline(verdict))}</p>"]
+    parts = [f'<p style="{TEXT}"><b>{escape(exercise.name)}</b>: {prose(headline(verdict))}</p>']
     if verdict.faults:
         parts.append(fault_html(next(iter(verdict.faults.values()))))
     if verdict.printed:
@@ -62,7 +64,7 @@ def as_html(verdict: Verdict) -> str:
 
 def panel(html: str, state: State) -> str:
     """A block with the state's colour down its side. MathJax leaves a `$` in it alone."""
-    style = f"border-left: 4px solid {LOOKS[state][1]}; padding: 2px 12px; max-width: 60em"
+    style = f"border-left: 4px solid {LOOKS[state][1]}; padding: 2px 12px"
     return f'<div class="course-check tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'
 
 
@@ -82,8 +84,7 @@ def fault_html(fault: Fault) -> str:
 
 def prose(text: str) -> str:
     """Text as inert HTML, in which `this` is set as code."""
-    text = text.encode(errors="backslashreplace").decode()  # lone surrogates cannot be saved
-    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", _inert(text))
 
 
 def _checklist(verdict: Verdict) -> list[str]:
@@ -144,8 +145,12 @@ def _folded(summary: str, html: str) -> str:
 
 
 def _paragraph(text: str) -> str:
-    return f'<p style="white-space: pre-wrap">{prose(text)}</p>' if text else ""
+    return f'<p style="{TEXT}; white-space: pre-wrap">{prose(text)}</p>' if text else ""
 
 
 def _code(text: str) -> str:
-    return f"<pre>{escape(text.encode(errors='backslashreplace').decode())}</pre>"
+    return f'<pre style="{CODE}">{_inert(text)}</pre>'
+
+
+def _inert(text: str) -> str:
+    return escape(text.encode(errors="backslashreplace").decode())  # a lone surrogate is unsavable

@@ -14,7 +14,7 @@ from tests.test_notebooks import LESSONS
 
 def as_shown(exercise):
     html = report.as_html(assess(exercise, ...))
-    return unescape(re.search("Worked answer</summary><pre>(.*?)</pre>", html, re.DOTALL)[1])
+    return unescape(re.search("Worked answer</summary><pre.*?>(.*?)</pre>", html, re.DOTALL)[1])
 
 
 @pytest.mark.slow
