@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import inf
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -22,8 +23,9 @@ from course_lib.cli.saving import WIDGET_VIEW
 
 HERE = Path(__file__).resolve()
 LESSONS = sorted(HERE.parents[1].glob("notebooks/*.ipynb"))
+CAPSTONE = HERE.parents[1] / "solutions/a9_invoice_posting/a9_invoice_posting.ipynb"
 HELP, LESSON, REDRAW = 0.3, 10, 0.3  # targets, in seconds
-DESK_ROUND = ["Submit", "Step", "Run", "Crash", "Restart", "Run", "+1 day"]
+DESK_ROUND = ["Submit", "Step", "Run", "Approve", "Crash", "Restart", "Run", "+1 day"]
 PROBE = f"import runpy; runpy.run_path({str(HERE)!r})['time_widgets'](Out)"
 
 Timing = tuple[float, float]  # seconds on the wall, and of CPU
@@ -47,6 +49,7 @@ def moves(view: Any) -> Iterator[Callable[[], object]]:
     """Things that a student does to a widget, each of which redraws it."""
     if hasattr(view, "buttons"):
         yield from (view.buttons[caption].click for caption in DESK_ROUND * 10)
+        assert len(view.desk.scene.instances) == 10, view.desk.scene.problem
     for control in view.controls:
         control = getattr(control, "slider", control)
         values: list[object]
@@ -90,11 +93,11 @@ def main(numbers: list[str]) -> None:
     command = [sys.executable, "-m", "course_lib.cli", "--help"]
     ask = partial(subprocess.run, command, check=True, capture_output=True)
     show("course --help", [timed(ask) for _ in range(10)], HELP)
-    for lesson in LESSONS:
+    for lesson in [*LESSONS, CAPSTONE]:  # its desk draws the largest workflow
         if numbers and lesson.name[:2] not in numbers:
             continue
         notebook = nbformat.read(lesson, as_version=4)
-        show(lesson.stem, [timed(partial(run, notebook))], LESSON)
+        show(lesson.stem, [timed(partial(run, notebook))], inf if lesson == CAPSTONE else LESSON)
         if WIDGET_VIEW in json.dumps(notebook):  # again, so that the moves are not in that time
             notebook.cells.append(probe := nbformat.v4.new_code_cell(PROBE))
             run(notebook)

@@ -33,7 +33,9 @@ def replay(run: Run | Trace | TaskFailed) -> LivePicture:
 def _moments(trace: Trace) -> list[Seconds]:
     """Even steps, and every start and end, so that no short task slips between two frames."""
     step = trace.elapsed / FRAMES
-    even = [round(step * frame, 0 if step >= 1 else 2) for frame in range(FRAMES)]
+    even = [
+        round(step * frame, 0 if step >= 1 else 1 if step >= 0.1 else 2) for frame in range(FRAMES)
+    ]
     moments = sorted([*even, *(moment for span in trace for moment in (span.start, span.end))])
     return list({clock(moment): moment for moment in moments if moment <= trace.elapsed}.values())
 
