@@ -153,9 +153,11 @@ class DeskView(LivePicture):
     def _redraw(self) -> None:
         scene = self.desk.scene
         if (ids := tuple(scene.files)) != self.instance.options:
-            with self.instance.hold_trait_notifications():
-                self.instance.options = ids
+            # New options choose the first instance, which would be drawn for nothing.
+            self.instance.unobserve(self._on_change, "value")
+            self.instance.options = ids
             self.instance.value = ids[-1] if ids else None
+            self.instance.observe(self._on_change, "value")
         self.banner.value, self.log.value = panels.banner(scene), panels.log(scene)
         self.records.value = panels.records(scene, self.instance.value)
         self.request.value = panels.request(scene, self.instance.value)
