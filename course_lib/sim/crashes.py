@@ -7,7 +7,7 @@ raises again, so no `finally` gets to write or to perform an effect.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -115,12 +115,32 @@ class _FragileStore(Store):
         """A dead process tidies nothing up."""
 
 
+_spare_stores: list[_FragileStore] = []
+
+
+@contextmanager
+def _empty_store() -> Iterator[_FragileStore]:
+    """A used one if there is one, since making tables and compiling SQL is a tenth of a story."""
+    try:
+        store = _spare_stores.pop()
+    except IndexError:
+        store = _FragileStore(":memory:")
+    store.clock = asyncio.get_running_loop().time
+    try:
+        yield store
+    except BaseException:
+        store.close()
+        raise
+    for (table,) in store.db.run("SELECT name FROM sqlite_master WHERE type = 'table'"):
+        store.db.run(f"DELETE FROM {table}")
+    _spare_stores.append(store)
+
+
 class World:
     """A process that runs an engine and is restarted when it dies, and the store that survives."""
 
-    def __init__(self, story: Story, downtime: Seconds) -> None:
-        self.story, self.downtime = story, downtime
-        self.store = _FragileStore(":memory:", clock=asyncio.get_running_loop().time)
+    def __init__(self, story: Story, downtime: Seconds, store: Store) -> None:
+        self.story, self.downtime, self.store = story, downtime, store
         self._up = asyncio.Event()
 
     async def ask(self, request: Callable[[Engine], Any]) -> Any:
@@ -188,9 +208,9 @@ def live_through(scenario: Scenario, crashes: Sequence[int] = ()) -> Story:
 
 async def _live(scenario: Scenario, story: Story) -> Story:
     workflow, story.services = scenario.build()
-    world = World(story, scenario.downtime)
-    _world.set(world)
-    with world.store:
+    with _empty_store() as store:
+        world = World(story, scenario.downtime, store)
+        _world.set(world)
         process = asyncio.create_task(world.keep_running(workflow, scenario))
         outside: list[asyncio.Future[Any]] = []
         outside += [asyncio.create_task(world.deliver(*each)) for each in scenario.deliveries]

@@ -227,9 +227,11 @@ class Approvers(_Mailbox):
         note(self.name, "engine", f"{instance_id} {verdict}")
         tell = {"approved": engine.approve, "rejected": engine.reject}[verdict]
         try:
-            waiting = engine.status(instance_id).waiting_for
+            return tell(instance_id, by="manager")
         except KeyError:  # the request named something that is no instance
             return False
+        except ValueError:  # several approvals are open
+            waiting = engine.status(instance_id).waiting_for
         return sum(tell(instance_id, step, by="manager") for step in waiting) > 0
 
     async def attend(self, world: World, managers: Sequence[str]) -> None:

@@ -1,7 +1,9 @@
 """Put a workflow through a setting, with every crash and fault, and with every pair of them."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
@@ -15,6 +17,7 @@ from course_lib.checks.a9_invoice_posting.settings import Setting
 from course_lib.graph import Seconds
 from course_lib.sim.crashes import Story
 from course_lib.sim.watchdog import within
+from course_lib.workflow import StepError
 
 EFFECTS = ("accounts.post", "approvers.ask", "notifier.send")
 LASTING = ("refuse", "go_down", "commit_and_go_down")
@@ -50,9 +53,12 @@ def live(build: Build, setting: Setting, plan: Plan = ()) -> Story:
         uploads.append(replace(uploads[0], at=60))
     crashes = [mishap.place for mishap in plan if not mishap.call]
     managers, books = setting.managers, setting.books
-    return invoices.process(
+    story = invoices.process(
         build, *uploads, faults=faults, managers=managers, books=books, crashes=crashes
     )
+    # Only bugs are of interest, and a traceback would keep the whole simulation in memory.
+    story.errors = [e for e in story.errors if not isinstance(e[1], StepError | TimeoutError)]
+    return story
 
 
 def live_each(build: Build, setting: Setting, plans: Sequence[Plan]) -> Iterator[Story]:
@@ -62,7 +68,25 @@ def live_each(build: Build, setting: Setting, plans: Sequence[Plan]) -> Iterator
         return [live(build, setting, plan) for plan in few]
 
     for start in range(0, len(plans), FEW):
-        yield from within(SECONDS_FOR_FEW, partial(live_few, plans[start : start + FEW]))
+        with _swept():
+            stories = within(SECONDS_FOR_FEW, partial(live_few, plans[start : start + FEW]))
+        yield from stories
+
+
+@contextmanager
+def _swept() -> Iterator[None]:
+    """Collect garbage once, at the end, and only among new objects.
+
+    Left alone, the collector lets old stories pile up, and then searches all that the kernel holds.
+    """
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+            gc.collect(1)
 
 
 def crashes_after(plan: Plan, story: Story) -> Iterator[Mishap]:
@@ -95,14 +119,15 @@ def worth_pairing(plan: Plan, story: Story) -> list[Mishap]:
     """Each fault that could come next, and each crash that leaves something different behind.
 
     What survives a crash changes only at a write or an effect. So a crash before one leaves what a
-    crash after the previous one leaves, and a crash after the last leaves nothing to do.
+    crash after the previous one leaves, and a crash after the last leaves nothing to do. A point
+    that comes round again with each retry is tried the first time.
     """
-    crashes = [
-        crash
-        for crash in crashes_after(plan, story)
-        if story.points[crash.place].startswith("after") and crash.place < len(story.points) - 1
-    ]
-    return [*crashes, *faults_after(plan, story)]
+    crashes: dict[str, Mishap] = {}
+    for crash in crashes_after(plan, story):
+        point = story.points[crash.place]
+        if point.startswith("after") and crash.place < len(story.points) - 1:
+            crashes.setdefault(point, crash)
+    return [*crashes.values(), *faults_after(plan, story)]
 
 
 def from_first_effect(mishaps: Sequence[Mishap], story: Story) -> list[Mishap]:

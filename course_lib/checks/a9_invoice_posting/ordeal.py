@@ -1,8 +1,6 @@
 """The cases, the observer and the judge that stages 6 to 9 share."""
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from random import Random
 from typing import Any
@@ -75,28 +73,14 @@ def explore(build: Build, case: Case) -> dict[str, Any]:
     [(_, calm)] = run([()])
     singles = list(run([(mishap,) for mishap in _first_mishaps(depth, calm)]))
     if depth in (PAIRS, LATE_PAIRS):
-        with _older_objects_frozen():
-            for _ in run(pairs(singles)):
-                pass  # there are too many of these stories to keep
+        for _ in run(pairs(singles)):
+            pass  # there are too many of these stories to keep
     told = {
         places[outcome]: telling_of(setting, plan, story, live(build, setting, plan))
         for outcome, (plan, story) in shortest.items()
         if any(breaches(setting, outcome))
     }
     return {"runs": runs, "outcomes": list(places), "told": told}
-
-
-@contextmanager
-def _older_objects_frozen() -> Iterator[None]:
-    """Or the garbage collector spends a sixth of the time on all else that the kernel holds."""
-    thaw = gc.get_freeze_count() < 10_000  # a grader's kernel is frozen already, and must stay so
-    if thaw:
-        gc.freeze()
-    try:
-        yield
-    finally:
-        if thaw:
-            gc.unfreeze()
 
 
 def _first_mishaps(depth: str, calm: Story) -> Iterable[Mishap]:

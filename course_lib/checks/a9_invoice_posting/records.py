@@ -7,7 +7,7 @@ from course_lib.checks.a9_invoice_posting.exploring import LASTING, Plan, calls_
 from course_lib.checks.a9_invoice_posting.settings import POSTED, Setting
 from course_lib.checks.mishaps import explain
 from course_lib.sim.crashes import Story
-from course_lib.workflow import Status, StepError
+from course_lib.workflow import Status
 
 
 class Outcome(NamedTuple):
@@ -56,14 +56,13 @@ def outcome_of(setting: Setting, plan: Plan, story: Story) -> Outcome:
 def telling_of(setting: Setting, plan: Plan, story: Story, again: Story) -> Telling:
     """`again` is another run of the same plan, which shows whether keys are made at random."""
     reasons = {status.instance_id: _reason(status) for status in story.endings}
-    bugs = (error for _, error in story.errors if not isinstance(error, StepError | TimeoutError))
     return Telling(
         label(plan, story),
         [tuple(event) for event in story.events],
         [reasons[instance] for instance in _instances(setting, story)],
         _keys(setting, story),
         _keys(setting, again),
-        next(map(explain, bugs), None),
+        next((explain(error) for _, error in story.errors), None),
     )
 
 
