@@ -36,12 +36,16 @@ TWO = "A reply that names two labels is followed."
 SAMPLES = [
     Sample(["{a}"], True, None, LOST),
     *(Sample(["{a}"], True, WORDS, MISSED, a=label) for label in LABELS),
-    Sample(["This is a {a} letter", "Kind: {a}"], True, WORDS, "A label in a sentence is missed."),
+    Sample(
+        ["File it under {a} please", "Kind: {a}"], True, WORDS, "A label in a sentence is missed."
+    ),
     Sample(["**{a}**", '{{"kind":"{a}"}}', "({a})"], True, WORDS, "Punctuation hides a label."),
     Sample(["Kind:{a}.", "letter/{a}", "{a}!"], True, WORDS, "Punctuation hides a label."),
     Sample(["{a}-related", "the {a}'s"], True, WORDS, "A hyphen or an apostrophe hides a label."),
-    Sample(["Done. It is a {a}", "so\n{a}"], True, WORDS, "Only the start of the reply is read."),
-    Sample(["{A}", "It is a {A}"], True, WORDS, "Letter case hides a label."),
+    Sample(
+        ["Done. The kind is {a}", "so\n{a}"], True, WORDS, "Only the start of the reply is read."
+    ),
+    Sample(["{A}", "Filed as {A}"], True, WORDS, "Letter case hides a label."),
     Sample(["{a}s", "{a}_note", "{a}2", "pre{a}", "_{a}_"], False, WORDS, INSIDE),
     Sample(["{a} from the {b}s desk"], True, WORDS, INSIDE),
     Sample(
