@@ -115,6 +115,25 @@ def test_a_handler_that_retries_for_ever_is_stopped():
     assert first_fault(stubborn).misconception == "The answer does not finish."
 
 
+def test_a_crash_wipes_what_a_handler_keeps_outside_the_workflow():
+    texts = {}
+
+    def remembering(services):
+        workflow = others.invoice_workflow(services)
+
+        async def text(context):
+            texts[context.instance_id] = await workflow.handlers["text"](context)
+
+        async def validate(context):
+            context.results["text"] = texts[context.instance_id]
+            return await workflow.handlers["validate"](context)
+
+        return workflow.bind(text, validate)
+
+    fault = first_fault(remembering)
+    assert (fault.misconception, "crash" in fault.evidence) == ("A handler raises KeyError.", True)
+
+
 def test_every_planned_fault_is_met():
     setting = setting_of({"setting": "small", "number": 1})
     live = partial(exploring.live, solution(), setting)

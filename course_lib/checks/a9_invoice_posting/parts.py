@@ -13,7 +13,7 @@ from course_lib.checks.a9_invoice_posting.settings import (
     RACING,
     setting_of,
 )
-from course_lib.checks.a9_invoice_posting.stand_ins import StandIns, built
+from course_lib.checks.a9_invoice_posting.stand_ins import StandIns, afresh
 
 EVERY_CRASH, EVERY_FAULT = "every crash point", "every fault, and every pair of crashes and faults"
 SURVIVAL = (
@@ -27,9 +27,10 @@ def _part(
 ) -> Exercise:
     def observe(answer: Any, case: Case) -> object:
         setting = setting_of(case)
-        return ordeal.explore(
-            lambda services: StandIns(setting, services).around(built(answer, services), name), case
-        )
+        with afresh(answer) as build:
+            return ordeal.explore(
+                lambda services: StandIns(setting, services).around(build(services), name), case
+            )
 
     return Exercise(
         name=f"{name}_part",

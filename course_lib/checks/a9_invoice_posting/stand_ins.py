@@ -1,6 +1,6 @@
 """The neighbours of a part. They know the setting's truth, and reach into the services' records."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,6 +9,7 @@ from course_lib.cases.invoices.services import Message
 from course_lib.checks import Mistake, show
 from course_lib.checks.a9_invoice_posting.settings import Sent, Setting
 from course_lib.checks.flaws import MISCONCEPTIONS
+from course_lib.checks.forgetting import forgetter
 from course_lib.checks.shapes import WRONG_SHAPE
 from course_lib.graph import GraphError
 from course_lib.sim.crashes import note
@@ -48,6 +49,21 @@ def built(answer: Any, services: Services) -> Workflow:
     getattr(workflow, "close", lambda: None)()  # a coroutine, of which Python would warn later
     found = f"but its result is of type {type(workflow).__name__}. It needs a plain `def`"
     raise Mistake(WRONG_SHAPE, f"Your function should return a bound `Workflow`, {found}.")
+
+
+@contextmanager
+def afresh(answer: Any) -> Iterator[Callable[[Services], Workflow]]:
+    """Builds the workflow as a new process would, with none of the last one's variables."""
+    forget = forgetter(answer)
+
+    def build(services: Services) -> Workflow:
+        forget()
+        return built(answer, services)
+
+    try:
+        yield build
+    finally:
+        forget()
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 """invoice_workflow: the student's own stages together, in every setting and under every mishap."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Mistake
 from course_lib.checks.a9_invoice_posting import ordeal, settings
 from course_lib.checks.a9_invoice_posting.ordeal import CALM, CRASHES, FAULTS, LATE_PAIRS, PAIRS
-from course_lib.checks.a9_invoice_posting.stand_ins import built
+from course_lib.checks.a9_invoice_posting.stand_ins import afresh
 
 DOCUMENTS, MANAGERS = "every kind of document", "every kind of manager"
 DUPLICATES, CRASH = "uploads that repeat or race", "every crash point"
@@ -30,7 +29,8 @@ def cases(seed: int) -> Iterator[Case]:
 
 def observe(answer: Any, case: Case) -> object:
     try:
-        return ordeal.explore(partial(built, answer), case)
+        with afresh(answer) as build:
+            return ordeal.explore(build, case)
     except NotImplementedError:
         advice = "It raises NotImplementedError. Finish stages 1 to 8 first, and run their cells."
         raise Mistake(ordeal.UNWRITTEN, advice) from None
