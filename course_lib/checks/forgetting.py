@@ -2,9 +2,9 @@
 
 import dis
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from types import CellType, CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
@@ -52,7 +52,7 @@ def _state_of(value: Any, home: str | None) -> tuple[list[Undo], Iterable[object
                 held = value.cell_contents
                 return [partial(setattr, value, "cell_contents", held)], [held]
         case FunctionType() if value.__module__ == home:
-            uses = list(_global_uses(value.__code__))
+            uses = _global_uses(value.__code__)
             named = {use.argval: value.__globals__.get(use.argval, _UNSET) for use in uses}
             # Only what it assigns: the student may redefine a helper while an old widget is open.
             assigned = {u.argval: named[u.argval] for u in uses if u.opname == "STORE_GLOBAL"}
@@ -67,11 +67,11 @@ def _state_of(value: Any, home: str | None) -> tuple[list[Undo], Iterable[object
     return [], []
 
 
-def _global_uses(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from (step for step in dis.get_instructions(code) if step.opname.endswith("_GLOBAL"))
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _global_uses(constant)
+@lru_cache
+def _global_uses(code: CodeType) -> list[dis.Instruction]:
+    uses = [step for step in dis.get_instructions(code) if step.opname.endswith("_GLOBAL")]
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return uses + [use for each in inner for use in _global_uses(each)]
 
 
 def _refill(container: Any, content: Any) -> None:

@@ -85,7 +85,8 @@ class Store(DedupLedger):
     def journal(self, instance_id: str, skip: int = 0) -> list[Entry]:
         """What has happened to an instance, in order, after its first `skip` entries."""
         select = "SELECT entry FROM journal WHERE instance = ? AND position >= ? ORDER BY position"
-        return [Entry(*json.loads(text)) for (text,) in self.db.run(select, instance_id, skip)]
+        texts = [text for (text,) in self.db.run(select, instance_id, skip)]
+        return [Entry(*fields) for fields in json.loads(f"[{','.join(texts)}]")] if texts else []
 
     def append(self, instance: Instance, position: int, entries: Sequence[Entry]) -> None:
         """Add to a journal that has `position` entries, and save where the instance now stands."""

@@ -21,6 +21,9 @@ class Move(NamedTuple):
     wake_at: float | None = None
 
 
+WAITING, DONE, SKIPPED, REACHED = Move(), Move("done"), Move("skipped"), Move("reached")
+
+
 def approval_move(approval: Approval, past: Sequence[Entry], now: float) -> Move:
     """Ask once, then wait for an answer until the request expires."""
     if len(past) > 1:
@@ -37,15 +40,16 @@ def step_move(
     step: Step, past: Sequence[Entry], now: float, stopping: bool, action: str = "run"
 ) -> Move:
     """The step's outcome if its last entry settles it, or else what to do about it."""
-    match past[-1] if past else None:
-        case Entry(kind="started"):
-            return Move()
-        case Entry(kind="done"):
-            return Move("done")
-        case Entry(kind="gave_up", data=outcome):
-            return Move(outcome)
-        case Entry(kind="refused", action="run", data={"code": code}) if code in step.errors:
-            return Move(code)
+    if past:
+        last = past[-1]
+        if last.kind == "done":
+            return DONE
+        if last.kind == "started":
+            return WAITING
+        if last.kind == "gave_up":
+            return Move(last.data)
+        if last.kind == "refused" and last.action == "run" and last.data["code"] in step.errors:
+            return Move(last.data["code"])
     laps = [place for place, entry in enumerate(past, 1) if entry.kind == "again"]
     if len(laps) >= step.rounds:
         return _give_up(step, now, "exhausted" if step.rounds > 1 else "failed", action)
@@ -56,7 +60,7 @@ def step_move(
     if doubt and (not step.key or (stopping and not step.undo)):
         return _give_up(step, now, "unknown", action)  # a repeat might do harm that stays
     if stopping and not doubt:
-        return Move("skipped")
+        return SKIPPED
     tries = [entry for entry in lap if entry.action == action]
     due = _next_try(step, tries, step.attempts)
     deadline = (past[0].at if past else now) + (step.deadline or inf)

@@ -7,12 +7,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from course_lib.store import Entry
-from course_lib.workflow.attempts import RECOVERY_ATTEMPTS, Move, approval_move, step_move
+from course_lib.workflow.attempts import (
+    REACHED,
+    RECOVERY_ATTEMPTS,
+    SKIPPED,
+    WAITING,
+    Move,
+    approval_move,
+    step_move,
+)
 from course_lib.workflow.definition import Edge, Workflow
 from course_lib.workflow.nodes import MISHAPS, Approval, Choice, End, Node, Step
 
 STALLED = "stalled: nothing more can run, and no End was reached"
-WAITING, SKIPPED, REACHED = Move(), Move("skipped"), Move("reached")
 Moves = Mapping[str, Move]
 
 
@@ -80,32 +87,31 @@ def _as_step(name: str) -> Step:
 
 def _join(node: Node, edges: list[Edge], moves: Moves) -> Move | None:
     """WAITING or SKIPPED if the node's dependencies hold it back."""
-    needed, options = [], []  # for each edge: taken, not taken, or None for too soon to say
+    held, options = None, []  # for each alternative: taken, not taken, or None for too soon to say
     for source, wanted, _, alternative in edges:
         outcome = moves[source].outcome
-        taken = None if outcome is None else outcome == wanted
         if alternative:
-            options.append(taken)
-        else:
-            needed.append(taken)
-    if False in needed or (options and True not in options and None not in options):
-        return SKIPPED
-    if isinstance(node, End) and True in options:  # one reason to end is enough
-        options = []
-    return WAITING if None in needed or None in options else None
+            options.append(None if outcome is None else outcome == wanted)
+        elif outcome is None:
+            held = WAITING
+        elif outcome != wanted:
+            return SKIPPED
+    if not options or (True in options and isinstance(node, End)):  # one reason to end is enough
+        return held
+    return WAITING if None in options else held if True in options else SKIPPED
 
 
 def _reason_to_stop(workflow: Workflow, moves: Moves, cancelled: bool) -> dict[str, str] | None:
     """Any ending but "completed" stops the instance early. A call for a human comes first."""
     endings = [_ending("cancelled", "cancelled on request")] if cancelled else []
-    for node in workflow.order:
-        outcome = moves[node.name].outcome
-        if isinstance(node, End) and outcome == "reached" and node.state != "completed":
-            edges = workflow.edges_into[node.name]
+    for name, (outcome, _, _) in moves.items():
+        if outcome in MISHAPS and not _followed(workflow, moves, name):
+            endings.append(_ending(MISHAPS[outcome], f"{name}.{outcome}"))
+        elif outcome == "reached" and isinstance(end := workflow[name], End):
+            edges = workflow.edges_into[name]
             causes = [f"{s}.{o}" for s, o, _, _ in edges if moves[s].outcome == o]
-            endings.append(_ending(node.state, ", ".join(causes), node.name))
-        elif outcome in MISHAPS and not _followed(workflow, moves, node.name):
-            endings.append(_ending(MISHAPS[outcome], f"{node.name}.{outcome}"))
+            if end.state != "completed":
+                endings.append(_ending(end.state, ", ".join(causes), name))
     return min(endings, key=lambda ending: ending["state"] != "needs_human", default=None)
 
 

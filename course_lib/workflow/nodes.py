@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from math import inf
+from typing import NoReturn
 
 from course_lib.graph import GraphError, Seconds
 
@@ -21,8 +23,8 @@ class Node:
     note: str = ""
 
     def __post_init__(self) -> None:
-        named = isinstance(self.name, str) and self.name not in ("", "input")
-        self._need(named and "." not in self.name, 'a name with no dot, other than "input"')
+        if not isinstance(self.name, str) or self.name in ("", "input") or "." in self.name:
+            self._need('a name with no dot, other than "input"')
         self._keep_names("after", "after_any")
 
     @property
@@ -35,24 +37,24 @@ class Node:
         """The ways out that a design may provide for."""
         return ()
 
-    def _need(self, holds: bool, what: str) -> None:
-        if not holds:
-            raise GraphError(f'{type(self).__name__} "{self.name}" needs {what}.', [self.name])
+    def _need(self, what: str) -> NoReturn:
+        raise GraphError(f'{type(self).__name__} "{self.name}" needs {what}.', [self.name])
 
     def _keep_names(self, *fields: str) -> None:
         for field in fields:
-            given = getattr(self, field)
+            if (given := getattr(self, field)) == ():
+                continue
             names = [given] if isinstance(given, str) else given
-            fits = isinstance(names, list | tuple) and all(isinstance(n, str) for n in names)
-            self._need(fits, f"a list of names in quotes as its {field}, not {given!r}")
+            if not (isinstance(names, (list, tuple)) and all(isinstance(n, str) for n in names)):
+                self._need(f"a list of names in quotes as its {field}, not {given!r}")
             object.__setattr__(self, field, tuple(dict.fromkeys(names)))
 
     def _check(self, fields: str, what: str, *kinds: type, least: float = 0) -> None:
         for field in fields.split():
             value = getattr(self, field)
-            too_small = isinstance(value, int | float) and not least <= value < float("inf")
-            fits = isinstance(value, kinds) and not isinstance(value, bool) and not too_small
-            self._need(fits, f"{what} as its {field}, not {value!r}")
+            out_of_range = isinstance(value, (int, float)) and not least <= value < inf
+            if out_of_range or not isinstance(value, kinds) or isinstance(value, bool):
+                self._need(f"{what} as its {field}, not {value!r}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,8 +81,8 @@ class Step(Node):
         self._check("attempts rounds intent version", "a whole number from 1", int, least=1)
         self._check("backoff", "a number of seconds", int, float)
         self._check("timeout deadline", "a number of seconds", int, float, type(None), least=1e-9)
-        taken = sorted({"done", "exhausted", "skipped", *MISHAPS}.intersection(self.errors))
-        self._need(not taken, f"other error codes than {taken}, which the engine uses")
+        if taken := {"done", "exhausted", "skipped", *MISHAPS}.intersection(self.errors):
+            self._need(f"other error codes than {sorted(taken)}, which the engine uses")
 
     @property
     def outcomes(self) -> tuple[str, ...]:
@@ -102,9 +104,10 @@ class Choice(Node):
         super().__post_init__()
         self._keep_names("branches")
         self._check("default", "a name in quotes", str, type(None))
-        taken = sorted({"skipped", *MISHAPS}.intersection(self.outcomes))
-        self._need(not taken, f"other branch names than {taken}, which the engine uses")
-        self._need(bool(self.outcomes), "branches")
+        if taken := {"skipped", *MISHAPS}.intersection(self.outcomes):
+            self._need(f"other branch names than {sorted(taken)}, which the engine uses")
+        if not self.outcomes:
+            self._need("branches")
 
     @property
     def outcomes(self) -> tuple[str, ...]:
