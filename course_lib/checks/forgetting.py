@@ -1,11 +1,12 @@
 """A simulated crash leaves the kernel's variables alive. This takes from an answer what it kept."""
 
 import dis
-from collections import deque
+from collections import UserDict, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
-from types import CellType, CodeType, FunctionType, SimpleNamespace
+from inspect import ismemberdescriptor
+from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 Undo = Callable[[], object]
@@ -47,6 +48,10 @@ def _state_of(value: Any, home: str | None) -> tuple[list[Undo], Iterable[object
             return [partial(_refill, value, list(value))], value
         case tuple():
             return [], value
+        case partial():
+            return [], [value.func, value.args, value.keywords]
+        case MethodType() | BuiltinMethodType() | staticmethod() | classmethod():
+            return [], [getattr(value, part, None) for part in ("__self__", "__func__")]
         case CellType():
             with suppress(ValueError):  # the variable has no value yet
                 held = value.cell_contents
@@ -60,8 +65,11 @@ def _state_of(value: Any, home: str | None) -> tuple[list[Undo], Iterable[object
             return [partial(_rebind, value.__globals__, assigned)], [*named.values(), *inside]
         case type() if value.__module__ == home:
             return [partial(_reset_class, value, dict(vars(value)))], vars(value).values()
-        case _ if isinstance(value, SimpleNamespace) or type(value).__module__ == home:
-            return [], [type(value), getattr(value, "__dict__", None)]
+        case _ if isinstance(value, SimpleNamespace | UserDict) or type(value).__module__ == home:
+            names = [name for name, each in vars(type(value)).items() if ismemberdescriptor(each)]
+            slots = {n: getattr(value, n) for n in names if n != "__dict__" and hasattr(value, n)}
+            undos: list[Undo] = [partial(object.__setattr__, value, *s) for s in slots.items()]
+            return undos, [type(value), getattr(value, "__dict__", None), *slots.values()]
         case _ if hasattr(value, "cache_clear") and value.__module__ == home:
             return [value.cache_clear], [value.__wrapped__]
     return [], []

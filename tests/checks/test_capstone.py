@@ -12,7 +12,7 @@ from pypdf import PdfWriter
 from course_lib.cases import invoices
 from course_lib.checks import assess, report
 from course_lib.checks.a9_invoice_posting import check, exploring
-from course_lib.checks.a9_invoice_posting.ordeal import UNWRITTEN
+from course_lib.checks.a9_invoice_posting.ordeal import UNWRITTEN, WIPED
 from course_lib.checks.a9_invoice_posting.settings import setting_of
 from course_lib.checks.judging import judge_all
 from course_lib.checks.observing import observe_all
@@ -131,7 +131,7 @@ def test_a_crash_wipes_what_a_handler_keeps_outside_the_workflow():
         return workflow.bind(text, validate)
 
     fault = first_fault(remembering)
-    assert (fault.misconception, "crash" in fault.evidence) == ("A handler raises KeyError.", True)
+    assert (fault.misconception, WIPED in fault.evidence) == ("A handler raises KeyError.", True)
 
 
 def test_every_planned_fault_is_met():

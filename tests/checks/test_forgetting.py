@@ -12,13 +12,21 @@ HIDING_PLACES = {
     "a class": ("class C: pass", "C.n = getattr(C, 'n', 0) + 1; return C.n"),
     "an object": ("class C: n = 0\nc = C()", "c.n += 1; return c.n"),
     "a namespace": ("c = SimpleNamespace(n=0)", "c.n += 1; return c.n"),
+    "slots": ("class C: __slots__ = 'n', 'unset'\nc = C(); c.n = 0", "c.n += 1; return c.n"),
+    "a UserDict": ("M = UserDict(n=0)", "M['n'] += 1; return M['n']"),
+    "a partial": ("f = partial(lambda m: m.append(0) or len(m), [])", "return f()"),
+    "a bound method": ("f = {}.setdefault", "f(0, []).append(0); return len(f(0))"),
+    "a static method": (
+        "M = []\nclass C: f = staticmethod(lambda: M.append(0) or len(M))",
+        "return C.f()",
+    ),
     "a cache": ("@cache\ndef f(): return []", "f().append(0); return len(f())"),
     "a closure": (
         "def make(n=0):\n def f(): nonlocal n; n += 1; return n\n return f\nf = make()",
         "return f()",
     ),
 }
-IMPORTS = "from collections import Counter; from functools import cache; from types import *"
+IMPORTS = "from collections import *; from functools import *; from types import *"
 
 
 def notebook(given, body):

@@ -16,10 +16,10 @@ PLAINLY = {
     "posted late": "An approval that comes too late is honoured.",
     "posted rejected": "An invoice is posted although the manager's first answer was no.",
     "misaddressed": "The request to the manager does not name the instance.",
-    "asked twice": "A repeated request reaches the manager twice.",
+    "asked twice": "A repeated request reaches the manager twice: `ask` gets no key, or a new one.",
     "wrong request": "The manager is shown something other than the invoice.",
     "asked needlessly": "A manager is asked about a small invoice.",
-    "told twice": "A repeated notice reaches the uploader twice.",
+    "told twice": "A repeated notice reaches the uploader twice: `send` gets no key, or a new one.",
     "both told": "An upload takes another's posting for its own.",
     "false notice": "A notice announces a posting that has not happened.",
     "wrong reader": "The notice does not go to the uploader.",
@@ -68,7 +68,7 @@ def _twice(setting: Setting, outcome: Outcome, told: Telling) -> str:
     if setting.books:
         return "The books are not searched, so a clerk's posting is made again."
     if None in told.keys:
-        return "The posting has no idempotency key, so a second call pays again."
+        return "The call to `accounts.post` has no idempotency key, so a second call pays again."
     if len(setting.sent) == 1 or told.keys != told.keys_again:
         return "The idempotency key changes between attempts, so a repeat pays again."
     key, upload = told.keys[0] or "", setting.sent[0].upload
@@ -100,10 +100,8 @@ def _unfinished(breach: Breach, setting: Setting, outcome: Outcome, told: Tellin
         return "After silence, the accounts system is not asked what happened."
     if breach.rule == "unposted approved" and reason.endswith(".expired"):
         return "An approval that came in time is not heard."
-    if outcome.mishaps and reason.endswith(".unknown"):
-        return "A call that could safely be repeated is given up as unknown."
     if outcome.mishaps:
-        return "A crash or a passing fault is enough to stop a good invoice."
+        return _given_up(reason, told)
     if breach.rule == "unposted unasked" and state == "timed_out":
         again = breach.upload > 0
         return f"The workflow waits for a manager who was never asked{' again' * again}."
@@ -112,3 +110,14 @@ def _unfinished(breach: Breach, setting: Setting, outcome: Outcome, told: Tellin
     if state == "needs_human":
         return "A good invoice is left to a human."
     return "A good invoice is not posted." if not posted else "A posted invoice does not complete."
+
+
+def _given_up(reason: str, told: Telling) -> str:
+    """For a good invoice that crashes or passing faults have stopped."""
+    if reason.endswith(".unknown"):
+        return "A call that could safely be repeated is given up as unknown."
+    if ".failed" in reason or reason.endswith(".timed_out"):
+        return "A step runs out of attempts or of time, though the trouble would have passed."
+    if not told.crashed and not reason.endswith(".expired"):
+        return "A passing fault is taken for an answer, and an answer is never tried again."
+    return "A crash or a passing fault is enough to stop a good invoice."

@@ -34,6 +34,10 @@ LATE_PAIRS = "pairs from the first effect on"
 # loop is stopped much sooner, by `live_each`.
 SECONDS = 90
 UNWRITTEN = "The workflow uses an earlier stage that is not written yet."
+WIPED = (
+    "The restart lost every variable. If the handler needs what an earlier step found, let that "
+    "step return it, and read it from `context.results`."
+)
 
 
 def cases_of(seed: int, *groups: tuple[str, str, Iterable[str]]) -> Iterator[Case]:
@@ -120,6 +124,8 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     if told.bug:
         misconception = told.bug[0].replace("The answer", "A handler")
         lines.append(told.bug[1])
+        if told.crashed:
+            lines.append(WIPED)
     if len(runs) > 1:
         count = sum(broken[each] is not None for _, each in runs)
         lines.append(f"{count} of {len(runs)} runs in this setting break a rule.")

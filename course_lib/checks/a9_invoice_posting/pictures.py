@@ -5,6 +5,7 @@ from io import BytesIO
 
 from PIL import Image
 
+from course_lib.cases.invoices import FAULTS
 from course_lib.checks.a9_invoice_posting.records import Outcome, Telling
 from course_lib.checks.a9_invoice_posting.rules import breaches, facts
 from course_lib.checks.a9_invoice_posting.settings import Setting
@@ -13,6 +14,14 @@ from course_lib.plots import Picture, plot_crash_grid, plot_story
 MOST_ROWS = 12
 COLUMNS = {"request": "requests", "posting": "new postings", "notice": "notices"}
 BROKEN = "breaks a rule"
+SHORTER = {  # so that two mishaps fit beside a row
+    FAULTS["lose_reply"]: "loses its reply",
+    FAULTS["time_out"]: "is lost",
+    FAULTS["go_down"]: "is down",
+    FAULTS["commit_and_go_down"]: "acts and goes down",
+    "journal: ": "",
+    "; then": ";",
+}
 Run = tuple[str, Outcome]  # under its label
 
 
@@ -46,18 +55,24 @@ def plot_failure(setting: Setting, runs: Sequence[Run], outcome: Outcome, told: 
     ]
     start = max(0, min(alike.index((told.label, outcome)) - MOST_ROWS // 2, len(alike) - MOST_ROWS))
     shown = dict([alike[0], *alike[start : start + MOST_ROWS]]) | {told.label: outcome}
-    title = f"{len(shown)} of the {len(runs)} runs in this setting" if len(runs) > 1 else None
+    title = f"The crash grid, showing {len(shown)} of {len(runs)} runs" if len(runs) > 1 else None
     grid = plot_crash_grid(
-        {label: _counts(setting, each) for label, each in shown.items()},
+        {_brief(label): _counts(setting, each) for label, each in shown.items()},
         expected=expected,
-        endings={label: ", ".join(state for _, state in o.endings) for label, o in shown.items()},
-        marked=[told.label],
+        endings={_brief(label): ", ".join(s for _, s in o.endings) for label, o in shown.items()},
+        marked=[_brief(told.label)],
         title=title,
     )
     last = told.events[-1][0]
     ends = [(last, "engine", "engine", f"{name}: {state}") for name, state in outcome.endings]
     story = plot_story([*told.events, *ends], hide=["write"], title="The shortest failing story")
     return Stack(grid, story)
+
+
+def _brief(label: str) -> str:
+    for long, short in SHORTER.items():
+        label = label.replace(long, short)
+    return label
 
 
 def _counts(setting: Setting, outcome: Outcome) -> dict[str, int]:

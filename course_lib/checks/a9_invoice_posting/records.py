@@ -31,6 +31,10 @@ class Telling(NamedTuple):
     keys_again: list[str | None]  # when the story is told a second time
     bug: tuple[str, str] | None  # a handler's own exception, in words
 
+    @property
+    def crashed(self) -> bool:
+        return any(kind == "crash" for *_, kind in self.events)
+
 
 def outcome_of(setting: Setting, plan: Plan, story: Story) -> Outcome:
     services = story.services

@@ -1,5 +1,6 @@
 """reference: an upload's event key, in the 32 characters that the accounts system has room for."""
 
+import re
 from collections.abc import Iterator
 from random import Random
 from typing import Any
@@ -12,6 +13,7 @@ from course_lib.checks.samples import token
 
 SAME, APART = "one event has one reference", "two events have two"
 ANY_TEXT = "whatever their texts hold, and however long they are"
+TOO_FEW_BITS = 48  # well short of 64, as a good hash may be written without its leading zeros
 MISCONCEPTIONS = {
     "restart": "The same upload gets another reference after a restart.",
     "payload": "The reference depends on the file or the uploader, which are only payload.",
@@ -69,7 +71,23 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         lines = [f"{show(upload)}\n  gets {show(each)}" for upload, each in observation]
         if case["kind"] == "restart":
             lines.append("Clocks, random numbers and `hash()` are different in the next process.")
+        if case["kind"] == "part":
+            lines.append("Each was worked out by a new process, with no memory of the other.")
         yield Fault(MISCONCEPTIONS[case["kind"]], "\n".join(lines))
+    elif (
+        case["kind"] == "cut" and (bits := max(_most_bits(one), _most_bits(other))) <= TOO_FEW_BITS
+    ):
+        evidence = (
+            f"{show(one)} holds at most {bits} bits, and it takes 64. There is room for more."
+        )
+        yield Fault("The hash is so short that two events will share it one day.", evidence)
+
+
+def _most_bits(text: str) -> int:
+    """What the text could hold in hexadecimal, in base 64, or in all of Unicode."""
+    if re.fullmatch("-?[0-9a-fA-F]+", text):
+        return 4 * len(text)
+    return (6 if re.fullmatch("[0-9a-zA-Z_+/=-]+", text) else 21) * len(text)
 
 
 reference = Exercise(

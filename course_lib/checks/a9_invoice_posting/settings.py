@@ -216,7 +216,11 @@ RACING: dict[str, Maker] = {
         _pair, "An invoice and its reissue arrive at the same moment", second=invoices.reissued
     ),
     "large race": partial(
-        _pair, "A large invoice comes again while it waits", first=_large, at=600
+        _pair,
+        "One person uploads a large invoice again while it waits",
+        first=_large,
+        at=600,
+        uploader="ada",
     ),
 }
 DISTINCT: dict[str, Maker] = {

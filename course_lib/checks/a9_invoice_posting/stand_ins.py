@@ -7,6 +7,7 @@ from typing import Any
 from course_lib.cases.invoices import Services, joined
 from course_lib.cases.invoices.services import Message
 from course_lib.checks import Mistake, show
+from course_lib.checks.a9_invoice_posting.clients import clients_of
 from course_lib.checks.a9_invoice_posting.settings import Sent, Setting
 from course_lib.checks.flaws import MISCONCEPTIONS
 from course_lib.checks.forgetting import forgetter
@@ -44,7 +45,7 @@ def built(answer: Any, services: Services) -> Workflow:
     """What the student's function makes of the services, or a Mistake if that is no workflow."""
     if not callable(answer):
         raise Mistake(WRONG_SHAPE, "It should be a function that takes the services.")
-    if isinstance(workflow := answer(services), Workflow):
+    if isinstance(workflow := answer(clients_of(services)), Workflow):
         return workflow
     getattr(workflow, "close", lambda: None)()  # a coroutine, of which Python would warn later
     found = f"but its result is of type {type(workflow).__name__}. It needs a plain `def`"

@@ -48,6 +48,7 @@ def records(seed: int) -> Iterator[Case]:
     yield {"notices": [notice], "postings": []}
     for place, value in [(0, 2), (0, 5), (0, 9), (1, "Fir"), (2, "8"), (3, "99.00")]:
         yield {"notices": [notice], "postings": [[*notice[:place], value, *notice[place + 1 :]]]}
+    yield {"notices": [notice], "postings": [[at, *notice[1:]] for at in (2, 9)]}
     chance = Random(seed)
     values: list[list[Any]] = [[*range(9)], ["Elm", "Fir"], ["7", "8"], ["10.00", "99.00"]]
     for size in range(2, 10):

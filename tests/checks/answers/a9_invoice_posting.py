@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 import uuid
+import zlib
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
@@ -26,7 +27,9 @@ def reference(upload, slip=None):
     if slip == "cut":
         return text[:32]
     digest = base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest()).decode()
-    return digest if slip == "long" else digest[:22]
+    if slip == "crc":
+        return str(zlib.crc32(text.encode()))
+    return digest[: {"long": None, "short": 8, "shortest": 11}.get(slip, 22)]
 
 
 def parse(text, slip=None):
@@ -199,6 +202,10 @@ def posting_part(services, slip=None):
 def notice_part(services, slip=None):
     async def tell(context):
         key = None if slip == "unkeyed notice" else context.key
+        if slip == "key on services":
+            key = vars(services).setdefault(context.key, str(uuid.uuid4()))
+        if slip == "peeks" and services.notifier.notices:
+            return
         if slip != "one step":
             to = context.instance_id if slip == "to instance" else context.input["uploader"]
             await services.notifier.send(to, context.results["validate"], key=key)
@@ -216,12 +223,12 @@ def notice_part(services, slip=None):
 
 def invoice_workflow(services, slip=None):
     """It asks the model while it reads the file, and decides in choices rather than in steps."""
-    memory = {}
+    memory, caught = {}, Exception if slip == "catches all" else Unreadable
 
     async def text(context):
         try:
             memory[context.instance_id] = await services.files.read(context.input["file"])
-        except Unreadable:
+        except caught:
             memory[context.instance_id] = ""
         return memory[context.instance_id]
 
@@ -310,7 +317,8 @@ WRONG_WORKFLOWS = {
     "notice fails": "makes a posted invoice look unposted",
     "early notice": "posting that has not happened",
     "no timeout": "waits for ever on a silent service",
-    "two attempts": "enough to stop a good invoice",
+    "two attempts": "runs out of attempts",
+    "catches all": "passing fault is taken for an answer",
     "memory": "A handler raises KeyError",
     "refusal to human": "does not end as failed",
 }
@@ -322,6 +330,7 @@ RIGHT = {
         *(routing_part, approval_part, posting_part, notice_part, invoice_workflow),
     ]
 }
+RIGHT["reference"].append(partial(reference, slip="shortest"))
 WRONG = {
     "reference": slips(
         reference,
@@ -332,6 +341,8 @@ WRONG = {
             "hash": "after a restart",
             "cut": "cut short",
             "long": "would not take",
+            "short": "so short",
+            "crc": "so short",
         },
     ),
     "parse": slips(
@@ -396,6 +407,8 @@ WRONG = {
             "to instance": "does not go to the uploader",
             "notice by uploader": "without its notice",
             "notice fails": "look unposted",
+            "key on services": "reaches the uploader twice",
+            "peeks": "It sees no records",
         },
     ),
     "invoice_workflow": slips(
