@@ -79,6 +79,10 @@ def test_one_weakness_costs_only_its_criterion():
     assert list(verdict.faults) == ["every pair of crashes and faults"]
 
 
+def test_two_uploads_by_one_person_must_be_told_apart():
+    assert "another's posting for its own" in first_fault(slipping("by uploader")).misconception
+
+
 def test_leaving_everything_to_a_human_earns_nothing():
     assert assess(WHOLE, slipping("all to a human")).score == 0
 

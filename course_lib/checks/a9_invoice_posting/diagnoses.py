@@ -49,6 +49,8 @@ def diagnose(breach: Breach, setting: Setting, outcome: Outcome, told: Telling) 
         return "A field is taken from the model, though the invoice says otherwise."
     if breach.rule in ("posted", "untold", "both told", "told twice") and _is_fused(told):
         return FUSED
+    if breach.rule == "told twice" and not outcome.mishaps and len(setting.sent) > 1:
+        return PLAINLY["both told"]  # both uploads are one person's
     if breach.rule == "posted" or breach.rule.startswith("unposted"):
         return _unfinished(breach, setting, outcome, told)
     return PLAINLY[breach.rule]

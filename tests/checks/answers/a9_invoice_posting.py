@@ -210,7 +210,8 @@ def notice_part(services, slip=None):
             to = context.instance_id if slip == "to instance" else context.input["uploader"]
             await services.notifier.send(to, context.results["validate"], key=key)
 
-    key = ["input.uploader"] if slip == "notice by uploader" else ["validate.reference"]
+    keys = {"notice by uploader": ["input.uploader"], "by uploader": EVENT}
+    key = keys.get(slip, ["validate.reference"])
     after = "dedupe" if slip == "early notice" else "confirm.ours"
     nodes = [
         Step("tell", after=after, effect="notifier", key=key, **patience(slip)),
@@ -251,9 +252,8 @@ def invoice_workflow(services, slip=None):
         invoice = {
             name: fields[name] if slip == "decimal" else str(fields[name]) for name in POSTED
         }
-        return invoice | {
-            "reference": reference(context.input, "id" if slip == "short reference" else None)
-        }
+        mark = context.input["uploader"] if slip == "by uploader" else reference(context.input)
+        return invoice | {"reference": mark}
 
     async def dedupe(context):
         invoice = context.results["validate"]
