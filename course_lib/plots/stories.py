@@ -32,7 +32,7 @@ KINDS = {
     "write": Key(Style(GREY, ink=MUTED), "journal write", "arrow"),
     "effect": Key(Style(GREEN, weight=2.8, sign="●"), "● it really happened", "arrow"),
     "repeat": Key(Style(GREEN, dashed=True, sign="↺"), "↺ a repeat, ignored", "arrow"),
-    "question": Key(Style(BLUE, weight=1.6, sign="○"), "○ only a question", "arrow"),
+    "question": Key(Style(BLUE, weight=1.6, sign="○"), "○ changes nothing", "arrow"),
     "lost": Key(MISSING, "never arrives", "arrow"),
     "crash": Key(WRONG, "the process dies"),
     "restart": Key(READY, "a new process"),
