@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 
@@ -25,11 +26,15 @@ def main() -> None:
     for notebook, module in kit.NOTEBOOKS.items():
         passing, failing = [], []
         for name, exercise in import_module(module).check.exercises.items():
-            right, key = kit.solution(notebook, exercise)
+            with redirect_stdout(None):  # the notebook's cells print
+                right, key = kit.solution(notebook, exercise)
             passing.append((seconds(exercise, right, key), name))
             wrong = kit.others(notebook).WRONG[name]
             failing += [(seconds(exercise, answer, key), name) for answer, _ in wrong]
         print(f"{notebook:20}", *(f"{n:>26} {s:.2f} s" for s, n in (max(passing), max(failing))))
+        for spent, name in sorted(passing)[:-1]:
+            if spent > 0.25:
+                print(f"{'  and':20} {name:>26} {spent:.2f} s")
 
 
 if __name__ == "__main__":

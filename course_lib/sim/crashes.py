@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from course_lib.graph import Seconds
 from course_lib.sim.simulation import simulate
-from course_lib.store import Admission, Entry, Instance, Store
+from course_lib.store import Admission, Entry, Store
 from course_lib.workflow import Engine, Status, Workflow
 
 YEAR = 365 * 24 * 3600
@@ -94,22 +94,20 @@ class _FragileStore(Store):
         crash_point("after journal: admit")
         return admission
 
-    def append(self, instance: Instance, position: int, entries: Sequence[Entry]) -> None:
+    def append(self, instance_id: str, position: int, entries: Sequence[Entry]) -> None:
         lines = [
             " ".join(filter(None, [e.step, e.action * (e.action != "run"), e.kind]))
             for e in entries
         ]
         text = ", ".join(lines)
-        if text:
-            crash_point(f"before journal: {text}")
-        super().append(instance, position, entries)
-        if text:
-            note("engine", "journal", text, "write")
-            try:
-                crash_point(f"after journal: {text}")
-            except Crash:
-                self.db.run("COMMIT")  # a crash after the write must not roll it back
-                raise
+        crash_point(f"before journal: {text}")
+        super().append(instance_id, position, entries)
+        note("engine", "journal", text, "write")
+        try:
+            crash_point(f"after journal: {text}")
+        except Crash:
+            self.db.run("COMMIT")  # a crash after the write must not roll it back
+            raise
 
     def release(self, instance_id: str, owner: str) -> None:
         """A dead process tidies nothing up."""

@@ -88,16 +88,16 @@ class Store(DedupLedger):
         texts = [text for (text,) in self.db.run(select, instance_id, skip)]
         return [Entry(*fields) for fields in json.loads(f"[{','.join(texts)}]")] if texts else []
 
-    def append(self, instance: Instance, position: int, entries: Sequence[Entry]) -> None:
-        """Add to a journal that has `position` entries, and save where the instance now stands."""
-        with self.db.transaction():
-            for place, entry in enumerate(entries, position):
-                insert = "INSERT INTO journal VALUES (?, ?, ?)"
-                self.db.run(insert, instance.id, place, json.dumps(entry))
-            update = """UPDATE instances SET (state, wake_at, owner) = (?, ?, ?) WHERE id = ?
-                        AND (state, wake_at, owner) IS NOT (?, ?, ?)"""  # spare the disk two pages
-            standing = instance.state, instance.wake_at, instance.owner
-            self.db.run(update, *standing, instance.id, *standing)
+    def append(self, instance_id: str, position: int, entries: Sequence[Entry]) -> None:
+        """Add to a journal that has `position` entries. Call it inside a transaction."""
+        for n, entry in enumerate(entries, position):
+            self.db.run("INSERT INTO journal VALUES (?, ?, ?)", instance_id, n, json.dumps(entry))
+        self._ring(instance_id)
+
+    def save(self, instance: Instance) -> None:
+        """Note where an instance now stands. Do it in one transaction with the entries for it."""
+        update = "UPDATE instances SET (state, wake_at, owner) = (?, ?, ?) WHERE id = ?"
+        self.db.run(update, instance.state, instance.wake_at, instance.owner, instance.id)
         self._ring(instance.id)
         if not instance.owner:
             self._ring(None)

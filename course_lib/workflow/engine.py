@@ -76,9 +76,9 @@ class Engine:
                 raise ValueError(f"say which approval is meant: {', '.join(status.waiting_for)}.")
             step = next(iter(status.waiting_for), "") if step is None else step
             if heard := status.can_cancel if kind == "cancel" else step in status.waiting_for:
-                instance = self.store.instance(instance_id)._replace(wake_at=now)
+                self.store.save(self.store.instance(instance_id)._replace(wake_at=now))
                 entry = Entry(now, step, kind, {"by": by})
-                self.store.append(instance, len(status.journal), [entry])
+                self.store.append(instance_id, len(status.journal), [entry])
             return heard
 
     async def advance(self, instance_id: str) -> None:
@@ -130,8 +130,10 @@ class Engine:
             due = min(now, instance.wake_at or now)
             wake_at, owner = (due, self._presence.name) if busy else (decision.wake_at, None)
             after = instance._replace(state=decision.state, wake_at=wake_at, owner=owner)
-            if news or (not busy and after != instance):
-                self.store.append(after, len(journal), news)
+            if after != instance:
+                self.store.save(after)
+            if news:
+                self.store.append(instance_id, len(journal), news)
             journal += news
         return instance, decision
 
