@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import time
 from contextlib import AsyncExitStack, closing
 from dataclasses import replace
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from course_lib.bridges.temporal import dev_server, missing, two_workers
+from course_lib.bridges.temporal.server import free_port
 from course_lib.bridges.temporal.wire import LARGEST
 from course_lib.cases.order_services import OrderServices, order_workflow
 from course_lib.cases.orders import ORDER
@@ -376,3 +378,14 @@ def test_the_server_listens_on_loopback_and_stops_after_an_error(run):
     with pytest.raises(LookupError, match="^$"):
         run(story())
     assert psutil.wait_procs(started, timeout=10)[1] == []
+
+
+def test_the_server_moves_on_from_a_port_that_is_taken(run, monkeypatch):
+    async def address():
+        async with dev_server() as client:
+            return client.service_client.config.target_host
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ports = [taken.getsockname()[1], free_port(), free_port()]
+        monkeypatch.setattr("course_lib.bridges.temporal.server.free_port", iter(ports).__next__)
+        assert run(address()) in [f"127.0.0.1:{port}" for port in ports[1:]]

@@ -3,7 +3,7 @@
 import shutil
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, TypeVar
 
@@ -42,12 +42,23 @@ async def dev_server() -> AsyncIterator["Client"]:
         raise RuntimeError(advice)
     from temporalio.client import Client
 
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
     # The SDK's own launcher lets the server print into the notebook, and can download programs.
-    command = ["temporal", "server", "start-dev", "--ip", "127.0.0.1", "--port", str(port), *QUIET]
-    async with running("Temporal's server", command):
+    command = ["temporal", "server", "start-dev", "--ip", "127.0.0.1", *QUIET, "--port"]
+    async with AsyncExitStack() as stack:
+        for tries_left in (2, 1, 0):  # a port that is free now may be taken before it is bound
+            port = free_port()
+            try:
+                await stack.enter_async_context(running("Temporal's server", [*command, str(port)]))
+                break
+            except RuntimeError:
+                if not tries_left:
+                    raise
         yield await Client.connect(f"127.0.0.1:{port}")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return int(spare.getsockname()[1])
 
 
 async def on_dev_server(
