@@ -1,6 +1,5 @@
 """Orders in which tasks can run: one after another, or level by level."""
 
-from collections.abc import Iterator
 from operator import length_hint
 from typing import Any
 
@@ -41,25 +40,28 @@ def _order_and_levels(tasks: Tasks) -> tuple[list[TaskName], dict[TaskName, int]
 def _depth_first(tasks: Tasks) -> tuple[list[TaskName], dict[TaskName, int]]:
     """Follow the dependencies down from each task, and place a task on the way back up."""
     order = []
-    # An entry is the task, then WAITING, then its level. On a large graph the time goes on
+    # An entry is the task's deps, then WAITING, then its level. On a large graph the time goes on
     # looking names up, so one table is twice as fast as three.
-    state: dict[TaskName, Any] = {**tasks}
+    state: dict[TaskName, Any] = {name: task["deps"] for name, task in tasks.items()}
+    for kind in set(map(type, state.values())):
+        if not issubclass(kind, (list, tuple)):
+            raise TypeError(kind)
     path: list[Any] = []  # three entries a task: our own stack, as Python's holds 1,000 calls
-    for name, task in state.items():
-        if type(task) is int:
+    for name, deps in state.items():
+        if type(deps) is int:
             continue
-        rest, level = _each_dep(task), 0
+        rest, level = iter(deps), 0
         while True:
             for dep in rest:
                 found = state[dep]
                 if type(found) is not int:  # go down to it, and come back to the rest later
                     state[name] = WAITING
                     # Keeping spent iterators would set the garbage collector off on a long chain.
-                    path += name, rest if length_hint(rest) else (), level
+                    path += name, rest if len(path) < 300 or length_hint(rest) else (), level
                     if state[dep] is WAITING:
                         names = path[::3]
                         raise cycle_error([dep, *reversed(names[names.index(dep) :])])
-                    name, rest, level = dep, _each_dep(found), 0
+                    name, rest, level = dep, iter(found), 0
                     break
                 if found >= level:
                     level = found + 1
@@ -71,13 +73,4 @@ def _depth_first(tasks: Tasks) -> tuple[list[TaskName], dict[TaskName, int]]:
                 level, rest, name = path.pop(), path.pop(), path.pop()
                 if found >= level:
                     level = found + 1
-    if len(order) < len(tasks):
-        raise TypeError("a number stands where a task should")
     return order, state
-
-
-def _each_dep(task: Any) -> Iterator[TaskName]:
-    deps = task["deps"]
-    if type(deps) is list or isinstance(deps, list | tuple):
-        return iter(deps)
-    raise TypeError(deps)
