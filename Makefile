@@ -42,15 +42,15 @@ test-browser: .venv/dev.installed
 CONDA ?= conda
 test-conda:
 	rm -rf build/conda
-	$(CONDA) env create --yes --quiet --prefix build/conda --file environment.yml
-	$(CONDA) run --prefix build/conda build/conda/bin/python -m pytest $(NBVAL)
+	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/build/conda" --file environment.yml
+	$(CONDA) run --prefix "$(CURDIR)/build/conda" build/conda/bin/python -m pytest $(NBVAL)
 
 test-temporal: .venv/dev.installed build/temporal/bin/temporal
 	$(BIN)/pytest -m temporal tests/bridges/test_temporal.py
 	$(BIN)/pytest --nbval --nbval-current-env $(ON_TEMPORAL)
 
 build/temporal/bin/temporal:
-	$(CONDA) create --yes --quiet --prefix $(CURDIR)/build/temporal --override-channels --channel conda-forge temporalio-cli
+	$(CONDA) create --yes --quiet --prefix "$(CURDIR)/build/temporal" --override-channels --channel conda-forge temporalio-cli
 
 # Without Temporal, lesson 16 would store advice in place of its results, so it must be named.
 outputs: setup

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject, NameObject
+from reportlab.pdfgen.canvas import Canvas
 
 from course_lib.cases import invoices
 from course_lib.cases.invoices import (
@@ -25,6 +26,7 @@ from course_lib.cases.invoices import (
     recorded,
     shelf,
 )
+from scripts import make_invoices
 
 CATALOGUE = catalogue()
 
@@ -100,14 +102,6 @@ def blank(pages):
     return writer
 
 
-@pytest.fixture
-def generator():
-    pytest.importorskip("reportlab")
-    from scripts import make_invoices
-
-    return make_invoices
-
-
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_the_catalogue_says_what_is_on_each_document(name):
     entry = CATALOGUE[name]
@@ -166,13 +160,13 @@ def test_variants_keep_and_change_what_they_promise():
 
 
 @pytest.mark.parametrize("vendor", VENDORS)
-def test_fresh_text_is_what_the_reader_finds_in_its_pdf(vendor, generator):
+def test_fresh_text_is_what_the_reader_finds_in_its_pdf(vendor):
     for invoice in variants(Random(vendor), vendor).values():
-        assert read_pdf(generator.draw(invoice)) == as_text(invoice)
+        assert read_pdf(make_invoices.draw(invoice)) == as_text(invoice)
 
 
-def test_the_committed_documents_are_the_generators(generator):
-    entries = generator.entries()
+def test_the_committed_documents_are_the_generators():
+    entries = make_invoices.entries()
     assert {path.stem for path in shelf.FOLDER.glob("*.pdf")} == {e.name for e in entries}
     for entry in entries:
         assert CATALOGUE[entry.name]["fields"] == entry.invoice.fields()
@@ -181,9 +175,9 @@ def test_the_committed_documents_are_the_generators(generator):
 
 
 @pytest.mark.slow
-def test_the_generator_gives_the_same_bytes_again(generator):
-    for entry in generator.entries():
-        assert generator.file_of(entry) == generator.file_of(entry), entry.name
+def test_the_generator_gives_the_same_bytes_again():
+    for entry in make_invoices.entries():
+        assert make_invoices.file_of(entry) == make_invoices.file_of(entry), entry.name
 
 
 def test_uploads_without_text_get_their_reason():
@@ -228,7 +222,7 @@ def test_damage_to_a_page_never_changes_its_text():
 
 def test_text_inside_a_form_is_found():
     file = io.BytesIO()
-    canvas = pytest.importorskip("reportlab.pdfgen.canvas").Canvas(file)
+    canvas = Canvas(file)
     canvas.beginForm("page")
     canvas.drawString(50, 500, "Total 5.00")
     canvas.endForm()
