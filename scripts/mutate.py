@@ -115,6 +115,10 @@ def try_assignment(name: str) -> Counter[str]:
     answers: dict[int, str] = {}  # the answer cells since the last check, by place in `cells`
     for cell in nbformat.read(ROOT / "solutions" / name / f"{name}.ipynb", as_version=4).cells:
         if cell.cell_type == "code" and (called := re.match(r'check\("(\w+)"', cell.source)):
+            if loses_points(exercises[called[1]], cells, cell.source):
+                raise SystemExit(
+                    f"{called[1]} loses points unmutated, so its mutants prove nothing."
+                )
             for place, source in answers.items():
                 for label, mutant in mutants(source):
                     mutated = [*cells[:place], mutant, *cells[place + 1 :]]
