@@ -10,7 +10,8 @@ from nbgrader.utils import ignore_patterns, notebook_hash, temp_attrs
 from course_lib.grading.course import folder_of
 
 # The exchange adds these to a submission, and needs them beside the feedback to address it.
-STAMPS = TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
+SECRET = "submission_secret.txt"
+STAMPS = "timestamp.txt", SECRET
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]
