@@ -6,7 +6,8 @@ from that what it puts between the texts.
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from string import punctuation
 from types import FrameType
 
@@ -20,18 +21,41 @@ FIRST, SECOND = "70707", "80808"  # digits survive a change of letter case
 
 def likeliest_collision(key_of: KeyOf) -> tuple[Texts, Texts]:
     """Two pairs with different first texts. They get equal keys, if any such are found."""
-    owners: dict[str, Texts] = {}
-    for texts in _awkward_texts([*USUAL_GLUES, *sorted(_glues_of(key_of))]):
-        owner = owners.setdefault(repr(key_of(*texts)), texts)
-        if owner[0] != texts[0]:
-            return owner, texts
+    constants, written = _glues_of(key_of)
+    glues = [*USUAL_GLUES, *sorted(constants | written)]
+    return _search(lambda *texts: [key_of(*texts)], chain(_joined(glues), _cured(glues)))
+
+
+def collision_in_few_tries(keys_of: Callable[[str, str], list[str]]) -> tuple[Texts, Texts]:
+    """The same, where a try runs a whole workflow and gives a key for each of its effects.
+
+    It watches only the student's own code, and tries the cures only on glues it saw written.
+    """
+    constants, written = _glues_of(lambda *texts: "\n".join(keys_of(*texts)), _is_the_students)
+    glues = [*USUAL_GLUES, *sorted(constants | written)]
+    return _search(keys_of, chain(_joined(glues), _cured(sorted(written))))
+
+
+def _search(
+    keys_of: Callable[[str, str], Iterable[object]], tries: Iterable[Texts]
+) -> tuple[Texts, Texts]:
+    owners: dict[tuple[int, str], Texts] = {}
+    for texts in dict.fromkeys(tries):
+        for place, key in enumerate(keys_of(*texts)):
+            owner = owners.setdefault((place, repr(key)), texts)
+            if owner[0] != texts[0]:
+                return owner, texts
     return ("11", "1"), ("1", "11")
 
 
-def _awkward_texts(glues: list[str]) -> Iterator[Texts]:
-    """Pairs that collide when joined, in either order, and pairs that beat the common cures."""
+def _joined(glues: list[str]) -> Iterator[Texts]:
+    """Pairs that collide when joined, in either order."""
     for glue in glues:
         yield from [(f"1{glue}1", "1"), ("1", f"1{glue}1")]
+
+
+def _cured(glues: list[str]) -> Iterator[Texts]:
+    """Pairs that beat the common cures."""
     for glue in glues:
         yield f"1{glue}1", f"1{glue}1"  # the delimiter is taken out, or replaced
         doubled = [(f"1{glue}", "1"), ("1", f"{glue}1")]
@@ -44,14 +68,21 @@ def _awkward_texts(glues: list[str]) -> Iterator[Texts]:
             yield from [(one, other), (other, one)]
 
 
-def _glues_of(key_of: KeyOf) -> set[str]:
+def _is_the_students(frame: FrameType) -> bool:
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    return package != "course_lib" and package not in sys.stdlib_module_names
+
+
+def _glues_of(
+    key_of: KeyOf, watched: Callable[[FrameType], bool] = lambda frame: True
+) -> tuple[set[str], set[str]]:
     """The short constants of the code that makes a key, and what it writes between the texts."""
     seen: list[object] = []
 
     def watch(frame: FrameType, event: str, callee: object) -> None:
-        if event == "call":
+        if event == "call" and watched(frame):
             seen.extend(frame.f_code.co_consts)
-        elif event == "c_call":  # shows the text of `text.encode()`, before a hash hides it
+        elif event == "c_call" and watched(frame):  # shows `text.encode()`, before a hash hides it
             seen.append(getattr(callee, "__self__", None))
 
     earlier = sys.getprofile()
@@ -63,6 +94,6 @@ def _glues_of(key_of: KeyOf) -> set[str]:
     texts = [text for text in [key, *seen] if isinstance(text, str)]
     texts += [raw.decode(errors="replace") for raw in [key, *seen] if isinstance(raw, bytes)]
     between = re.compile(f"(?:{FIRST}|{SECOND})(.*?)(?:{FIRST}|{SECOND})", re.DOTALL)
-    return {text for text in texts if len(text) <= LONGEST_CONSTANT} | {
+    return {text for text in texts if len(text) <= LONGEST_CONSTANT}, {
         glue for text in texts for glue in between.findall(text)
     }

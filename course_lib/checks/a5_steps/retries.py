@@ -18,7 +18,8 @@ ERRORS = "lets other errors through at once"
 BUSY = "waits as long as a busy service asks"
 
 SLACK = 0.01
-MOST_CALLS = 100
+LONG_OUTAGE = 1001  # failures: more than a round limit on attempts allows
+MOST_CALLS = LONG_OUTAGE + 10
 UP, DOWN, HANG, WRONG = ("answers", 1), ("down", 1), ("answers", 9000), ("refuses", 1)
 SUCCESSES = ("answers", "returns None")
 RAISES = {"down": ConnectionError, "refuses": ValueError, "forbids": PermissionError}
@@ -56,7 +57,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(BACKOFF, DOWN, UP)
     yield _case(BACKOFF, DOWN, DOWN, DOWN, UP, pause=10)
     yield _case(BACKOFF, *[DOWN] * 5, UP, longest=5)
-    yield _case(BACKOFF, *[DOWN] * 24, UP, longest=4)
+    yield _case(BACKOFF, *[DOWN] * LONG_OUTAGE, UP, longest=4, deadline=6 * LONG_OUTAGE)
     yield _case(BACKOFF, ("returns None", 1))
     yield _case(TIMEOUT, HANG, UP)
     yield _case(TIMEOUT, DOWN, HANG, HANG, ("answers", 9))
@@ -142,7 +143,7 @@ def judge(case: Case, seen: Any) -> Iterator[Fault]:
     if objections:
         _, misconception, detail = min(objections, key=lambda objection: objection[0])
         record = "; ".join(f"{a:g} to {b:g} s, {WORDS.get(how, how)}" for a, b, how, _ in calls[:8])
-        record += "; and more" if len(calls) > 8 else ""
+        record += f"; and {len(calls) - 8} more" if len(calls) > 8 else ""
         evidence = f"With {describe(case)}:\nYour attempts: {record}.\n{detail}"
         yield Fault(misconception, evidence, picture=partial(_draw, calls, terms, seen["at"]))
 

@@ -12,6 +12,7 @@ from typing import Any
 from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
 from course_lib.checks.flaws import as_fault, definition_of
 from course_lib.checks.handlers import Staged, without_bugs
+from course_lib.checks.joined_keys import collision_in_few_tries
 from course_lib.plots import plot_workflow
 from course_lib.sim import trial
 from course_lib.workflow import Context, Step, Workflow, problems
@@ -43,11 +44,13 @@ class Service:
     moods: list[str]
     calls: list[tuple[str, str]]  # (service, step), shared so that their order shows
     done: dict[str, list[object]] = field(default_factory=dict)
+    last_key: str = ""
 
     async def serve(self, key: object, *arguments: object) -> int:
         self.calls.append((self.name, running_step.get()))
         mood = self.moods.pop(0) if len(self.moods) > 1 else self.moods[0]
         name = f"no key {len(self.calls)}" if key is None else repr(key)
+        self.last_key = key if isinstance(key, str) else name
         if mood not in ("down", "refuses"):
             self.done.setdefault(name, list(arguments))
         await asyncio.sleep(SECONDS[mood])
@@ -87,9 +90,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(KEYS, note, note)
     yield _case(KEYS, note, note | {"vendor": "V50"}, note | {"number": "CN-100"})
     yield _case(KEYS, note, note | {"cents": note["cents"] + 1})
-    for glue in ["", *"-_:/| "]:
-        one, other = {"vendor": f"1{glue}1", "number": "1"}, {"vendor": "1", "number": f"1{glue}1"}
-        yield _case(KEYS, note | one, note | other)
+    yield _case(KEYS)  # `observe` searches for its notes
     yield _case(ENDINGS, note, accounts="refuses")
     yield _case(ENDINGS, note, mail="refuses")
     yield _case(ENDINGS, note, mail="down")
@@ -108,6 +109,25 @@ def _announced(handler: Callable[[Context], Any]) -> Callable[[Context], Any]:
     return call
 
 
+def _awkward_notes(answer: Any) -> list[Case]:
+    """Two credit notes to which the answer gives one key, if any such are found."""
+    services = Accounts("accounts", ["well"], []), Mail("mail", ["well"], [])
+    workflow = _announcing(answer(*services))
+
+    def note(vendor: str, number: str) -> Case:
+        return {"vendor": vendor, "number": number, "cents": 2500}
+
+    def keys_of(vendor: str, number: str) -> list[str]:
+        without_bugs(trial(workflow, note(vendor, number), watch=3600))
+        return [service.last_key for service in services if service.last_key]
+
+    return [note(*texts) for texts in collision_in_few_tries(keys_of)]
+
+
+def _announcing(workflow: Any) -> Any:
+    return workflow.bind(**{name: _announced(fn) for name, fn in workflow.handlers.items()})
+
+
 def observe(answer: Any, case: Case) -> dict[str, Any]:
     calls: list[tuple[str, str]] = []
     accounts = Accounts("accounts", case["moods"]["accounts"], calls)
@@ -117,10 +137,11 @@ def observe(answer: Any, case: Case) -> dict[str, Any]:
     if unbound := [name for name in workflow.handler_names if name not in workflow.handlers]:
         raise Mistake("A step has no handler.", f"Use `.bind(...)` to give one to {show(unbound)}.")
     if not problems(workflow):
-        workflow = workflow.bind(**{n: _announced(fn) for n, fn in workflow.handlers.items()})
+        workflow = _announcing(workflow)
+        seen["found"] = [] if case["notes"] else _awkward_notes(answer)
         seen["states"] = [
             without_bugs(trial(workflow, note, instance=number, watch=3600)).state
-            for number, note in enumerate(case["notes"], 1)
+            for number, note in enumerate(case["notes"] or seen["found"], 1)
         ]
     return seen | {
         "calls": calls[:100],
@@ -134,6 +155,7 @@ def judge(case: Case, seen: Any) -> Iterator[Fault]:
     if flaws := problems(workflow):
         yield as_fault(workflow, flaws[0])
         return
+    case = {**case, "notes": case["notes"] or seen["found"]}
     story = (
         f"With {describe(case)}:\nBooked: {show(seen['booked'])}. Letters: {show(seen['sent'])}. "
         f"Endings: {show(seen['states'])}."
@@ -210,7 +232,7 @@ def describe(case: Case) -> str:
         f"{name} " + ", then ".join(words.get(mood, mood) for mood in moods)
         for name, moods in case["moods"].items()
     ]
-    notes = " and then ".join(map(show, case["notes"]))
+    notes = " and then ".join(map(show, case["notes"])) or "notes whose texts hold punctuation"
     return f"{notes}, while {'; '.join(scripts)}"
 
 

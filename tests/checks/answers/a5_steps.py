@@ -80,8 +80,10 @@ STUCK = {
 }
 
 
-def credit(accounts, mail, slip=None, **changes):
+def credit(accounts, mail, slip=None, write_key=None, only=None, **changes):
     def key_of(context):
+        if write_key and only in (None, context.step):
+            return write_key([context.input["vendor"], context.input["number"]])
         joined_key = "{vendor}-{number}".format(**context.input)
         keys = {"no key": None, "instance key": context.instance_id, "joined key": joined_key}
         return keys.get(slip, context.key)
@@ -203,7 +205,8 @@ async def retry(call, timeout, pause, longest, deadline, slip=None):
     now = time.monotonic if slip == "real clock" else asyncio.get_running_loop().time
     end = deadline if slip == "absolute" else now() + deadline
     retried = {"all": Exception, "os": OSError}.get(slip, (ConnectionError, TimeoutError))
-    for failures in range(10) if slip == "ten tries" else count():
+    most = {"10 tries": 10, "100 tries": 100, "1000 tries": 1000}.get(slip)
+    for failures in range(most) if most else count():
         wait = pause * (failures + 1 if slip == "linear" else 2**failures)
         wait = wait if slip == "no cap" else min(wait, longest)
         limit = {"full timeout": timeout, "no timeout": None}.get(slip, min(timeout, end - now()))
@@ -305,6 +308,8 @@ RIGHT = {
     "credit_workflow": [
         credit,
         partial(credit, timeout=20),
+        partial(credit, write_key=lambda parts: digest(json.dumps(parts))),
+        partial(credit, write_key=joined("|", lambda part: part.encode().hex())),
         partial(credit, timeout=300, backoff=60, deadline=1500),
     ],
     "read_statement": [read],
@@ -372,6 +377,17 @@ WRONG = {
                 "unbound": "has no handler",
             },
         ),
+        *(
+            (partial(credit, write_key=write), "Two credit notes get one key")
+            for write in [
+                joined("#"),
+                joined("\x1f"),
+                part_by_part,
+                lambda parts: digest(SEPARATOR.join(parts[::-1])),
+                joined("|", lambda part: part.replace("|", "||")),
+            ]
+        ),
+        (partial(credit, write_key=joined("::"), only="write"), "A letter is not sent"),
         (partial(credit, key=["input.number"]), "Two credit notes get one key"),
         (partial(credit, key=["input.vendor", "input.number", "input.cents"]), "booked twice"),
         (partial(credit, attempts=2), "would have recovered"),
@@ -438,7 +454,9 @@ WRONG = {
             "absolute": "does not read 0",
             "all": "will not go away",
             "os": "PermissionError",
-            "ten tries": "gives up while there is time",
+            "10 tries": "gives up while there is time",
+            "100 tries": "gives up while there is time",
+            "1000 tries": "gives up while there is time",
             "linear": "and double",
             "no cap": "longer than the longest",
             "full timeout": "past the deadline",
