@@ -1,7 +1,8 @@
 """receive: an ingress with its stages in a safe order."""
 
+import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
@@ -28,11 +29,21 @@ COSTS = {
     "take_slot": "A delivery that is refused earlier uses up the real sender's rate.",
     "parse": "A body is parsed although the delivery has to be refused first.",
 }
+ENCODINGS: list[tuple[Callable[[bytes], bytes], int]] = [  # with a length that needs no padding
+    (base64.b16encode, 6),
+    (base64.b32encode, 10),
+    (base64.b64encode, 9),
+    (base64.urlsafe_b64encode, 9),
+    (base64.b85encode, 8),
+    (lambda raw: str(list(raw))[1:-1].encode(), 6),
+]
 
 
 def _delivery(chance: Random, event_id: str, *flaws: str, cents: int = 500) -> dict[str, Any]:
     event: dict[str, Any] = {"source": "/portal", "id": event_id}
     event["data"] = {"iban": f"DE89-{event_id}", "cents": cents}
+    if "empty of data" in flaws:
+        event["data"] = {}
     if "outside the profile" in flaws:
         event["priority"] = "high"
     body = json.dumps(event).encode()[: -1 if "not JSON" in flaws else None]
@@ -63,6 +74,9 @@ def cases(seed: int) -> Iterator[Case]:
     yield case([LEDGER], good, _delivery(chance, one, "forged"), _delivery(chance, one, "stale"))
     yield case([TOGETHER], _delivery(chance, one, "cut off by a power cut"), good)
     yield case([TOGETHER, RECEIPT, AUDIT], good, _delivery(chance, two), good, changed, good)
+    empty = _delivery(chance, one, "empty of data")
+    yield case([RECEIPT], empty, empty, changed)
+    yield case([RECEIPT], good, empty)
 
 
 def observe(answer: Any, case: Case) -> list[dict[str, Any]]:
@@ -156,9 +170,24 @@ def _audited(delivery: Any, records: list[Any], status: int) -> Iterator[Finding
     event_id = delivery["body"].split(b'"')[7].decode()
     if event_id in text or "/portal" in text or delivery["headers"].get("signature", "\0") in text:
         yield AUDIT, "An audit record quotes the delivery.", f"You recorded {show(records)}."
+    elif records and _holds_encoded(text, delivery):
+        evidence = f"You recorded {show(records)}. Whoever reads that can decode it."
+        yield AUDIT, "An audit record holds the body or the signature, encoded.", evidence
     elif [isinstance(r, dict) and r.get("status") for r in records] != [status] * (status >= 400):
         evidence = f"For the status {status} you recorded {show(records)}."
         yield AUDIT, "There is not one audit record, with its status, for each refusal.", evidence
+
+
+def _holds_encoded(text: str, delivery: Any) -> bool:
+    """Whether a few bytes in a row, from anywhere in the body or the signature, can be read."""
+    secrets = delivery["body"].strip(), delivery["headers"].get("signature", "").encode()
+    lower = text.lower()
+    return any(
+        encode(secret[start : start + length]).decode().lower() in lower
+        for encode, length in ENCODINGS
+        for secret in secrets
+        for start in range(len(secret) - length + 1)
+    )
 
 
 exercise = Exercise(

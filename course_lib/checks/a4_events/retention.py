@@ -13,9 +13,11 @@ FORGETS = "forgets an event on time"
 RENEWS = "renews on a duplicate, and never on a conflict"
 FREES = "keeps one entry for each remembered event, and no more"
 
-Row = tuple[int, str, str, int]  # the time, the source, the id and the cents
+Row = tuple[int, str, str, Any]  # the time, the source, the id, and the cents or else the data
 A, B = ("/portal", "7", 500), ("/portal", "8", 500)
 CHANGED = ("/portal", "7", 900)
+EMPTY: list[object] = [{}, None, "", []]
+NOT_DATA = "Empty data is not compared like any other."
 STORIES: list[tuple[str, str, list[Row]]] = [
     (VERDICTS, "A redelivery is not recognised.", [(0, *A), (1, *A), (2, *B)]),
     (VERDICTS, "An id is only unique within its source.", [(0, *A), (1, "/mail", "7", 500)]),
@@ -23,6 +25,9 @@ STORIES: list[tuple[str, str, list[Row]]] = [
     (VERDICTS, "Two different events are taken for one.", [(0, "a", "b", 5), (0, "b", "a", 5)]),
     (VERDICTS, "Two different events are taken for one.", [(0, "a", "b", 5), (0, "a", "B", 5)]),
     (VERDICTS, "Two different events are taken for one.", [(0, "a", "b", 5), (0, "A", "b", 5)]),
+    *((VERDICTS, NOT_DATA, [(0, "a", "b", data) for data in (e, e, 5, e)]) for e in EMPTY),
+    (VERDICTS, NOT_DATA, [(0, "a", "b", data) for data in (5, *EMPTY)]),
+    (VERDICTS, NOT_DATA, [(0, "a", "b", data) for data in EMPTY]),
     (VERDICTS, "Joined keys collide.", []),  # `observe` searches for its rows
     (FORGETS, "An event is forgotten too soon.", [(0, *A), (9, *A)]),
     (FORGETS, "An event is remembered for too long.", [(0, *A), (25, *A), (26, *A)]),
@@ -64,7 +69,7 @@ def observe(answer: Any, case: Case) -> dict[str, Any]:
     seen: list[tuple[object, int]] = []
     for now, source, event_id, cents in rows:
         fields = [("cents", cents), ("currency", "EUR")]
-        data = dict(fields[:: -1 if len(seen) % 2 else 1])
+        data = dict(fields[:: -1 if len(seen) % 2 else 1]) if isinstance(cents, int) else cents
         verdict = answer(
             memory, {"source": source, "id": event_id, "data": data}, now, case["keep"]
         )
@@ -81,7 +86,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
     for row, (result, size) in zip(rows, observation["seen"], strict=True):
         now, source, event_id, cents = row
         verdict = expect(result, str)
-        lines.append(f"at {now} s, {show((source, event_id))} for {cents} cents: {show(verdict)}")
+        lines.append(f"at {now} s, {show((source, event_id))} {_load(cents)}: {show(verdict)}")
         recent = [other for other in vouched if now - other[0] < keep]
         same = [other for other in recent if other[1:3] == row[1:3]]
         if verdict not in ("new", "duplicate", "conflict"):
@@ -90,9 +95,9 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         if (verdict == "new") == bool(same) or (
             same and (verdict == "duplicate") != (same[-1][3] == cents)
         ):
-            held = f"it came at {same[-1][0]} s for {same[-1][3]} cents" if same else ""
+            held = f"it came at {same[-1][0]} s {_load(same[-1][3])}" if same else ""
             why = f"The ledger should know that {held}." if same else "It should not be on record."
-            if same and verdict == "conflict":
+            if same and verdict == "conflict" and cents:
                 why += " Equal data may come with its keys in another order."
             yield Fault(case["mistake"], "\n".join([*lines, why]))
             return
@@ -105,10 +110,14 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
             return
 
 
+def _load(cents: object) -> str:
+    return f"for {cents} cents" if isinstance(cents, int) else f"with the data {show(cents)}"
+
+
 def describe(case: Case) -> str:
     if not case["rows"]:
         return "sources and ids that hold punctuation and control characters"
-    return f"keep={case['keep']} and (now, source, id, cents) = {show(case['rows'])}"
+    return f"keep={case['keep']} and (now, source, id, cents or data) = {show(case['rows'])}"
 
 
 exercise = Exercise(

@@ -35,7 +35,7 @@ def _stories(chance: Random, now: int) -> Iterator[Case]:
         starts: int = -500,
     ) -> Case:
         keys = {
-            old: {"secret": secrets[old], "from": now - 900, "until": now + ends},
+            old: {"secret": secrets[old], "from": 0, "until": now + ends},
             new: {"secret": secrets[new], "from": now + starts, "until": None},
         }
         inputs = {"header": text, "body": sent, "keys": keys, "now": now}
@@ -53,6 +53,8 @@ def _stories(chance: Random, now: int) -> Iterator[Case]:
     yield story(BYTES, header(f"0{now}", old), "The timestamp was signed with a leading zero.")
     yield story(BYTES, good[:-56], "The signature is cut short.")
     yield story(BYTES, good + "00", "The signature has something added.")
+    yield story(BYTES, good[:-64] + mac(old).upper(), "The signature is in upper case.")
+    yield story(BYTES, good + " ", "There is a space after the signature.")
     yield story(SEVERAL, header(now, old, new), "It is signed with both keys.")
     yield story(SEVERAL, header(now, unknown, old), "The first key is one that we do not have.")
     yield story(SEVERAL, f"{good},{unknown}=c2lnbg==", "A part that we ignore ends in `==`.")
@@ -71,6 +73,8 @@ def _stories(chance: Random, now: int) -> Iterator[Case]:
     yield story(DATES, header(now + 60, new), "It is dated after its key's start.", starts=30)
     yield story(DATES, good, 'The time is exactly the key\'s "until".', ends=0)
     yield story(DATES, header(now, new), 'The time is exactly the key\'s "from".', starts=0)
+    yield story(DATES, good, 'The key\'s "until" is 0, which is not None.', ends=-now)
+    yield story(WINDOW, header(0, old), "It was signed at time 0, which is now.") | {"now": 0}
     for age in [200, -200, 120, -120, 121, -121, chance.randint(-119, 119)]:
         about = f"It is dated {abs(age)} s {'before' if age > 0 else 'after'} now."
         yield story(WINDOW, header(now - age, old), about)
@@ -106,7 +110,7 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         for t in (f"{second}", f"0{second}")
         if f"t={t}" in parts
         for name, key in case["keys"].items()
-        if now in range(key["from"], key["until"] or now + 1)
+        if now in range(key["from"], now + 1 if key["until"] is None else key["until"])
         and f"{name}={hmac.digest(key['secret'], t.encode() + b'.' + case['body'], 'sha256').hex()}"
         in parts
     ]

@@ -1,5 +1,6 @@
 """Other answers to assignment 4."""
 
+import base64
 import hashlib
 import hmac
 import json
@@ -30,6 +31,7 @@ def ledger(
     purge=True,
     overwrite=False,
     data=lambda e: e["data"],
+    same=lambda old, new: old == new,
 ):
     def admit(memory, event, now, keep):
         for name in list(memory) if purge else [key(event)]:
@@ -39,7 +41,7 @@ def ledger(
             memory[key(event)] = {"data": data(event), "at": now}
             return "new"
         record = memory[key(event)]
-        verdict = "duplicate" if record["data"] == data(event) else "conflict"
+        verdict = "duplicate" if same(record["data"], data(event)) else "conflict"
         record["at"] = now if verdict in renew else record["at"]
         record["data"] = data(event) if overwrite else record["data"]
         return verdict
@@ -85,6 +87,7 @@ def verifier(
     same=lambda ours, theirs: ours == theirs,
     digits=lambda t: t.isascii() and t.isdigit(),
     signed=str,
+    end=lambda until: float("inf") if until is None else until,
 ):
     def verify(header, body, keys, now):
         try:
@@ -97,7 +100,7 @@ def verifier(
         at, message = clock(now, int(t)), signed(t).encode() + b"." + tidy(body)
         return enough(
             name in keys
-            and keys[name]["from"] <= at < (keys[name]["until"] or float("inf"))
+            and keys[name]["from"] <= at < end(keys[name]["until"])
             and same(hmac.new(keys[name]["secret"], message, hashlib.sha256).hexdigest(), theirs)
             for name, theirs in parts.items() or [("", "")]
         )
@@ -153,6 +156,7 @@ def ingress(
     run=False,
     conflict=409,
     creating=("new",),
+    harmless=lambda event: False,
 ):
     def receive(desk, headers, body):
         parsed = []
@@ -183,6 +187,7 @@ def ingress(
                 if verdict in creating:
                     desk.create(instance_id, version(desk))
                     run and desk.run(instance_id)
+            verdict = "duplicate" if verdict == "conflict" and harmless(parsed[0]) else verdict
             status = {"new": 202, "duplicate": 200, "conflict": conflict}[verdict]
         if status >= 400 and status not in unaudited:
             desk.audit({"status": status} | extra(headers, body))
@@ -206,6 +211,7 @@ RIGHT = {
         ingress(),
         ingress("size fresh genuine slot parse profile"),
         ingress(extra=lambda headers, body: {"at": headers.get("timestamp"), "why": "signature"}),
+        ingress(extra=lambda headers, body: {"digest": hashlib.sha256(body).hexdigest()}),
     ],
 }
 
@@ -229,6 +235,10 @@ WRONG = {
         (ledger(old=lambda age, keep: age > keep), "exactly `keep` seconds"),
         (ledger(old=lambda age, keep: False), "remembered for too long"),
         (ledger(purge=False), "holds more than"),
+        (ledger(same=lambda old, new: not old or old == new), "Empty data"),
+        (ledger(same=lambda old, new: not new or old == new), "Empty data"),
+        (ledger(same=lambda old, new: old is None or old == new), "Empty data"),
+        (ledger(data=lambda e: e["data"] or {}), "Empty data"),
         (ledger(overwrite=True), "replaces the record"),
         (ledger(data=lambda e: str(e["data"])), "keys in another order"),
         (ledger(key=lambda e: e["source"] + ":" + e["id"]), "Joined keys collide"),
@@ -259,6 +269,10 @@ WRONG = {
         (verifier(catch=()), "raises ValueError"),
         (verifier(same=hmac.compare_digest), "raises TypeError"),
         (verifier(same=str.startswith), "cut short"),
+        (verifier(same=lambda ours, theirs: ours == theirs.lower()), "in upper case"),
+        (verifier(same=lambda ours, theirs: ours == theirs.strip()), "a space after"),
+        (verifier(end=lambda until: until or float("inf")), "not in force now"),
+        (verifier(digits=lambda t: t.isascii() and t.isdigit() and int(t)), "time 0"),
         (verifier(digits=str.isdecimal), "malformed header is accepted"),
         (verifier(digits=re.compile("^[0-9]+$").match), "malformed header is accepted"),
         (verifier(signed=lambda t: str(int(t))), "leading zero"),
@@ -286,6 +300,19 @@ WRONG = {
         (ingress(unaudited=[409]), "one audit record"),
         (ingress(extra=lambda headers, body: {"headers": headers}), "quotes the delivery"),
         (ingress(extra=lambda headers, body: {"start": body[:25]}), "quotes the delivery"),
+        *(
+            (ingress(extra=lambda *sent, write=write: {"sent": write(*sent)}), "encoded")
+            for write in [
+                lambda headers, body: body.hex(),
+                lambda headers, body: body[:16].hex().upper(),
+                lambda headers, body: base64.b64encode(body).decode(),
+                lambda headers, body: base64.urlsafe_b64encode(body[1:]),
+                lambda headers, body: base64.b32encode(body),
+                lambda headers, body: list(body),
+                lambda headers, body: base64.b64encode(json.dumps(headers).encode()),
+            ]
+        ),
+        (ingress(harmless=lambda event: not event["data"]), "receipt is wrong"),
     ],
 }
 
