@@ -44,6 +44,7 @@ class Story:
     points: list[str] = field(default_factory=list)  # every crash point that was reached
     times: list[Seconds] = field(default_factory=list)  # when each of them was
     events: list[Event] = field(default_factory=list)
+    instances: list[str] = field(default_factory=list)  # whose each event is; "" if nobody's
     endings: list[Status] = field(default_factory=list)  # one for each instance
     errors: list[tuple[str, BaseException]] = field(default_factory=list)  # raised by handlers
     services: Any = None  # whatever `build` gave
@@ -62,12 +63,14 @@ class _Process:
 
 _world: ContextVar["World | None"] = ContextVar("world", default=None)
 _process: ContextVar[_Process | None] = ContextVar("process", default=None)
+_instance: ContextVar[str] = ContextVar("instance", default="")
 
 
 def note(sender: str, receiver: str, text: str, kind: str = "message") -> None:
     """Add a line to the story, if one is being told."""
     if world := _world.get():
         world.story.events.append(Event(world.store.clock(), sender, receiver, text, kind))
+        world.story.instances.append(_instance.get())
 
 
 def crash_point(label: str) -> None:
@@ -90,11 +93,13 @@ class _FragileStore(Store):
     def start(self, source: str, event_id: str, *rest: Any) -> Admission:
         crash_point("before journal: admit")
         admission = super().start(source, event_id, *rest)
+        _instance.set(admission.instance_id)
         note("sender", "engine", f"deliver {event_id}: {admission.outcome}")
         crash_point("after journal: admit")
         return admission
 
     def append(self, instance_id: str, position: int, entries: Sequence[Entry]) -> None:
+        _instance.set(instance_id)  # the calls that these entries announce will inherit it
         lines = [
             " ".join(filter(None, [e.step, e.action * (e.action != "run"), e.kind]))
             for e in entries

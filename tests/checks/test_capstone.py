@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
@@ -92,6 +93,16 @@ def test_a_failure_shows_the_grid_and_the_shortest_story():
     assert "Wrong: notices twice in 2 runs" in picture.alt
     assert picture.alt.count("crash after notifier: send") == 1
     assert picture.png().startswith(b"\x89PNG")
+
+
+def test_a_story_of_two_uploads_says_which_instance_made_each_call():
+    race = next(case for case in WHOLE.cases(0) if case["setting"] == "race")
+    verdict = judge_all(WHOLE, [race], observe_all(WHOLE, slipping("workflow id"), [race]))
+    [fault] = verdict.faults.values()
+    calls = re.findall(r"engine to accounts: (wf-\d): (\w+)", fault.picture().alt)
+    assert sorted(calls) == [
+        (name, call) for name in ("wf-1", "wf-2") for call in ("post", "search")
+    ]
 
 
 def test_an_unwritten_stage_is_named_as_the_cause():

@@ -6,7 +6,7 @@ from course_lib.cases.invoices import EXPIRY
 from course_lib.checks.a9_invoice_posting.exploring import LASTING, Plan, calls_to, label
 from course_lib.checks.a9_invoice_posting.settings import POSTED, Setting
 from course_lib.checks.mishaps import explain
-from course_lib.sim.crashes import Story
+from course_lib.sim.crashes import Event, Story
 from course_lib.workflow import Status
 
 
@@ -62,12 +62,24 @@ def telling_of(setting: Setting, plan: Plan, story: Story, again: Story) -> Tell
     reasons = {status.instance_id: _reason(status) for status in story.endings}
     return Telling(
         label(plan, story),
-        [tuple(event) for event in story.events],
+        [tuple(event) for event in _attributed(story)],
         [reasons[instance] for instance in _instances(setting, story)],
         _keys(setting, story),
         _keys(setting, again),
         next((explain(error) for _, error in story.errors), None),
     )
+
+
+def _attributed(story: Story) -> list[Event]:
+    """Where there are several instances, each arrow says whose it is."""
+    if len(story.endings) < 2:
+        return story.events
+    return [
+        event._replace(text=f"{instance}: {event.text}")
+        if instance and event.sender != event.receiver
+        else event
+        for event, instance in zip(story.events, story.instances, strict=True)
+    ]
 
 
 def _reason(status: Status) -> str:
