@@ -22,7 +22,7 @@ lab: setup
 	$(BIN)/course lab
 
 formgrader: setup
-	$(BIN)/jupyter lab
+	$(BIN)/jupyter lab --allow-root
 
 test: setup
 	$(BIN)/pytest -n auto --dist loadscope tests $(NBVAL)

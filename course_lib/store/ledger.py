@@ -30,6 +30,13 @@ class Refusal(NamedTuple):
     size: int
 
 
+def check_identity(source: str, event_id: str) -> None:
+    """Raise ValueError unless the pair can identify an event."""
+    for part, value in [("source", source), ("id", event_id)]:
+        if not (isinstance(value, str) and value):
+            raise ValueError(f"an event's {part} must be a non-empty string, not {value!r}.")
+
+
 def canonical(data: object) -> str:
     """JSON text that is the same for the same data, whatever its key order. 1.0 is 1."""
     try:
@@ -67,9 +74,7 @@ class DedupLedger:
 
     def admit(self, source: str, event_id: str, payload: object) -> Admission:
         """Record a new event. One seen before is a duplicate, or a conflict if it has changed."""
-        for part, value in [("source", source), ("id", event_id)]:
-            if not (isinstance(value, str) and value):
-                raise ValueError(f"an event's {part} must be a non-empty string, not {value!r}.")
+        check_identity(source, event_id)
         fingerprint = hashlib.sha256(canonical(payload).encode()).digest()
         with self.db.transaction():  # so that nobody gets in between the look and the write
             seen = "SELECT number, fingerprint FROM events WHERE source = ? AND id = ?"

@@ -20,6 +20,7 @@ from course_lib.bridges.temporal.instance import RunningInstance
 from course_lib.bridges.temporal.wire import Message, pack
 from course_lib.graph import GraphError, Seconds
 from course_lib.store import Admission, Entry, canonical
+from course_lib.store.ledger import check_identity
 from course_lib.workflow import Approval, Status, Workflow, validate_workflow
 
 LONGEST_ID = 255
@@ -36,9 +37,7 @@ class Call(NamedTuple):
 
 def workflow_id(source: str, event_id: str) -> str:
     """The pair as JSON, which no other pair gives; or its digest, if that would be too long."""
-    for part, value in [("source", source), ("id", event_id)]:
-        if not (isinstance(value, str) and value):
-            raise ValueError(f"an event's {part} must be a non-empty string, not {value!r}.")
+    check_identity(source, event_id)
     pair = canonical([source, event_id])
     return pair if len(pair) <= LONGEST_ID else _digest(pair)
 
