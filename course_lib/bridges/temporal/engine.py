@@ -68,7 +68,7 @@ class TemporalEngine:
             activities=activities_of(workflow, on_error),
             max_heartbeat_throttle_interval=timedelta(seconds=self.patience / 4),
             # The server offers an instance's next turn to the worker that had the last one.
-            sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+            sticky_queue_schedule_to_start_timeout=timedelta(seconds=0.25),
         )
 
     async def start(self, source: str, event_id: str, data: object) -> Admission:

@@ -20,6 +20,7 @@ T = TypeVar("T")
 QUIET = [
     *("--headless", "--log-level", "never"),
     *("--dynamic-config-value", "frontend.enableServerVersionCheck=false"),  # no call home
+    *("--dynamic-config-value", 'history.timerProcessorMaxTimeShift="50ms"'),  # punctual timers
 ]
 NO_SDK = "Temporal's SDK is not installed. In a cell, run: %pip install temporalio"
 NO_PROGRAM = (
