@@ -142,8 +142,8 @@ def _empty_store() -> Iterator[_FragileStore]:
 class World:
     """A process that runs an engine and is restarted when it dies, and the store that survives."""
 
-    def __init__(self, story: Story, downtime: Seconds, store: Store) -> None:
-        self.story, self.downtime, self.store = story, downtime, store
+    def __init__(self, story: Story, store: Store) -> None:
+        self.story, self.store = story, store
         self._up = asyncio.Event()
 
     async def ask(self, request: Callable[[Engine], Any]) -> Any:
@@ -160,13 +160,13 @@ class World:
         return admission
 
     async def keep_running(self, workflow: Workflow, scenario: "Scenario") -> None:
-        redeliver = scenario.deliveries
         while True:
             process = _Process(self)
             self._context = copy_context()
             self._context.run(_process.set, process)
             with Engine(self.store, workflow, on_error=self._keep_error) as self.engine:
-                serving = asyncio.create_task(self._serve(redeliver), context=self._context.copy())
+                work = self._serve(scenario.deliveries)
+                serving = asyncio.create_task(work, context=self._context.copy())
                 self._up.set()
                 try:
                     await process.dead.wait()
@@ -177,7 +177,7 @@ class World:
                     [outcome] = await asyncio.gather(serving, return_exceptions=True)
                     if isinstance(outcome, Exception):
                         raise outcome
-            await asyncio.sleep(self.downtime)
+            await asyncio.sleep(scenario.downtime)
             note("engine", "engine", "restart", "restart")
             if scenario.rebuild:
                 workflow = scenario.rebuild(self.story.services)
@@ -212,7 +212,7 @@ def live_through(scenario: Scenario, crashes: Sequence[int] = ()) -> Story:
 async def _live(scenario: Scenario, story: Story) -> Story:
     workflow, story.services = scenario.build()
     with _empty_store() as store:
-        world = World(story, scenario.downtime, store)
+        world = World(story, store)
         _world.set(world)
         process = asyncio.create_task(world.keep_running(workflow, scenario))
         outside: list[asyncio.Future[Any]] = []

@@ -98,20 +98,22 @@ def _join(node: Node, edges: list[Edge], moves: Moves) -> Move | None:
             return SKIPPED
     if not options or (True in options and isinstance(node, End)):  # one reason to end is enough
         return held
-    return WAITING if None in options else held if True in options else SKIPPED
+    if None in options:
+        return WAITING
+    return held if True in options else SKIPPED
 
 
 def _reason_to_stop(workflow: Workflow, moves: Moves, cancelled: bool) -> dict[str, str] | None:
     """Any ending but "completed" stops the instance early. A call for a human comes first."""
     endings = [_ending("cancelled", "cancelled on request")] if cancelled else []
     for name, (outcome, _, _) in moves.items():
+        end = workflow[name] if outcome == "reached" else None
         if outcome in MISHAPS and not _followed(workflow, moves, name):
             endings.append(_ending(MISHAPS[outcome], f"{name}.{outcome}"))
-        elif outcome == "reached" and isinstance(end := workflow[name], End):
+        elif isinstance(end, End) and end.state != "completed":
             edges = workflow.edges_into[name]
             causes = [f"{s}.{o}" for s, o, _, _ in edges if moves[s].outcome == o]
-            if end.state != "completed":
-                endings.append(_ending(end.state, ", ".join(causes), name))
+            endings.append(_ending(end.state, ", ".join(causes), name))
     return min(endings, key=lambda ending: ending["state"] != "needs_human", default=None)
 
 

@@ -12,7 +12,7 @@ from course_lib.workflow.decision import Decision, decide
 from course_lib.workflow.definition import Workflow
 from course_lib.workflow.handlers import call_handler, context_for, describe_failure
 from course_lib.workflow.status import Status, status_of
-from course_lib.workflow.validation import validate_workflow
+from course_lib.workflow.validation import check_bound, validate_workflow
 
 
 class UnknownVersion(LookupError):
@@ -36,9 +36,7 @@ class Engine:
             raise GraphError("an engine needs workflows, each with its own name or version.")
         for workflow in workflows:
             validate_workflow(workflow)
-            if lacking := [n for n in workflow.handler_names if n not in workflow.handlers]:
-                names = ", ".join(lacking)
-                raise GraphError(f'"{workflow.name}" needs handlers bound for: {names}.', lacking)
+            check_bound(workflow)
         self.store, self.on_error, self._first = store, on_error, workflows[0].name
         self._presence = Presence(store)
         self._advancing: set[str] = set()

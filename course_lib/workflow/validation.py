@@ -35,6 +35,13 @@ def validate_workflow(workflow: Workflow) -> None:
         raise WorkflowError(found)
 
 
+def check_bound(workflow: Workflow) -> None:
+    """Raise GraphError unless the workflow has every handler that it takes to run it."""
+    if lacking := [n for n in workflow.handler_names if n not in workflow.handlers]:
+        names = ", ".join(lacking)
+        raise GraphError(f'"{workflow.name}" needs handlers bound for: {names}.', lacking)
+
+
 def problems(workflow: Workflow) -> list[Problem]:
     """Every problem of the definition. Joins and keys are judged once the graph is sound."""
     broken = [*_names(workflow), *_cycles(workflow)]

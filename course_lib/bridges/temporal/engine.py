@@ -18,10 +18,11 @@ from temporalio.worker import Worker
 from course_lib.bridges.temporal.activities import OnError, activities_of
 from course_lib.bridges.temporal.instance import RunningInstance
 from course_lib.bridges.temporal.wire import Message, pack
-from course_lib.graph import GraphError, Seconds
+from course_lib.graph import Seconds
 from course_lib.store import Admission, Entry, canonical
 from course_lib.store.ledger import check_identity
 from course_lib.workflow import Approval, Status, Workflow, validate_workflow
+from course_lib.workflow.validation import check_bound
 
 LONGEST_ID = 255
 POLL = 0.1  # seconds
@@ -56,16 +57,13 @@ class TemporalEngine:
         self, name: str | None = None, on_error: OnError = lambda step, error: None
     ) -> Worker:
         """A worker with the definition's handlers. Use `async with`, or await its `run()`."""
-        workflow = self.workflow
-        if lacking := [n for n in workflow.handler_names if n not in workflow.handlers]:
-            names = ", ".join(lacking)
-            raise GraphError(f'"{workflow.name}" needs handlers bound for: {names}.', lacking)
+        check_bound(self.workflow)
         return Worker(
             self.client,
             task_queue=self.task_queue,
             identity=name,
             workflows=[RunningInstance],
-            activities=activities_of(workflow, on_error),
+            activities=activities_of(self.workflow, on_error),
             max_heartbeat_throttle_interval=timedelta(seconds=self.patience / 4),
             # The server offers an instance's next turn to the worker that had the last one.
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=0.25),
