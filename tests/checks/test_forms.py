@@ -9,13 +9,21 @@ import pytest
 from course_lib.checks import (
     Fault,
     assess,
+    awaitable,
+    compare_with,
     counterexample_exercise,
     data_exercise,
+    diagnose,
     example,
+    fault_at,
     function_exercise,
+    now,
+    observed_exercise,
     quiz,
     require,
 )
+from course_lib.checks.authoring.call_log import bars, service
+from course_lib.checks.authoring.crossing import dropping
 from course_lib.checks.engine.judging import assess_until_fault, judge_all
 from course_lib.checks.engine.remote import encode_requests, observe_requests
 from course_lib.checks.engine.report import as_text
@@ -123,3 +131,60 @@ def test_a_quiz_from_one_table():
     exercise = quiz("q", choices=[1, 2], answers={"a": (1, "Less."), "b": (2, "More.")}, **COMMON)
     assert assess(exercise, exercise.worked).state == "passed"
     assert "More." in as_text(assess(exercise, {"a": 1, "b": 1}))
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (sum, "passed"),
+        (lambda items: sum(set(items)), "Repeats are lost.\n\n  With items=[4, 4], you returned 4"),
+        (lambda items: sum(map(abs, items)), "With items=[-2], you returned 2.\n  It should be -2"),
+    ],
+)
+def test_a_reference_names_the_misreading_on_the_smallest_input(answer, words):
+    exercise = minus(
+        criteria=["adds"],
+        cases=lambda seed: [{"items": [7, 4, -2, 4, 9]}],
+        inputs=["items"],
+        judge=compare_with(
+            lambda items: sum(items), {"Repeats are lost.": lambda items: sum(set(items))}
+        ),
+        shrink=dropping("items", "absent"),
+    )
+    assert words in as_text(assess(exercise, answer))
+
+
+def test_a_dict_is_shrunk_too():
+    assert dropping("d")({"d": {1: 2, 3: 4}}, lambda case: 3 in case["d"]) == {"d": {3: 4}}
+
+
+def test_the_first_true_sign_is_the_diagnosis():
+    assert diagnose({"a": [], "b": [0], "c": True}) == "b"
+    assert diagnose({"a": 0}, "other") == "other"
+    assert fault_at("pay", "No.", "is late.") == Fault("No.", '"pay" is late.', marked=["pay"])
+
+
+def test_an_async_observer_logs_calls_in_virtual_time():
+    async def observe(answer, case):
+        log = []
+        slow, down = service(log, "slow", 900, tidying=1), service(log, "down", 5, OSError())
+        await awaitable(answer(slow, down, service(log, "quick", case["wait"], "it")))
+        return bars(log), log[0]["inputs"], now()
+
+    async def answer(slow, down, quick):
+        assert await quick(given := [1]) == "it"
+        given.clear()
+        await asyncio.gather(asyncio.wait_for(slow(), 60), down(), return_exceptions=True)
+
+    def judge(case, record):
+        ran, inputs, ended = record
+        yield Fault("Seen.", f"{sorted(ran)} {inputs} {ended}")
+
+    parts = {"cases": lambda seed: [{"wait": 2}], "observe": observe, "judge": judge}
+    exercise = observed_exercise("x", criteria=["all"], inputs=["wait"], **parts, **COMMON)
+    ran = [
+        ("down", 2.0, 7.0, "failed"),
+        ("quick", 0.0, 2.0, "done"),
+        ("slow", 2.0, 63.0, "cancelled"),
+    ]
+    assert assess(exercise, answer).faults["all"].evidence == f"With wait=2:\n{ran} ([1],) 63.0"

@@ -72,3 +72,15 @@ def shrunk(failing: T, simpler: Callable[[T], Iterable[T]], fails: Callable[[T],
         if fails(candidate):
             return shrunk(candidate, simpler, fails)
     return failing
+
+
+def dropping(*entries: str) -> Callable[[World, Callable[[World], bool]], World]:
+    """For `shrink=`: drop items from these lists or dicts of a case, for as long as it fails."""
+
+    def simpler(case: World) -> Iterator[World]:
+        for name in filter(case.__contains__, entries):
+            whole = case[name]
+            for rest in shorter(list(whole.items()) if isinstance(whole, dict) else whole):
+                yield case | {name: type(whole)(rest)}
+
+    return lambda case, fails: shrunk(case, simpler, fails)

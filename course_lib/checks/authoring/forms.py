@@ -1,9 +1,11 @@
-"""Short forms for the usual exercises: a function, a piece of data, and counterexamples."""
+"""Short forms for the usual exercises: a function, a behaviour, some data, and counterexamples."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from inspect import iscoroutinefunction
 from typing import Any, NotRequired, TypedDict, Unpack
 
+from course_lib.checks.authoring.diagnosing import compare
 from course_lib.checks.authoring.shapes import awaitable, entry, expect
 from course_lib.checks.engine.exercise import Case, Drawing, Exercise, Fault
 from course_lib.checks.engine.plain import show
@@ -13,10 +15,14 @@ from course_lib.sim import simulate
 class Common(TypedDict):
     """What every form passes on to `Exercise`."""
 
-    lesson: str
+    lesson: NotRequired[str]
     hints: Sequence[str]
     picture: NotRequired[Callable[..., Drawing]]
     seconds: NotRequired[float]
+    seconds_in_all: NotRequired[float]
+    long: NotRequired[bool]
+    shrink: NotRequired[Callable[[Case, Callable[[Case], bool]], Case]]
+    prepare: NotRequired[Callable[[Any], Any]]
     worked: NotRequired[object]
     lesson_learnt: NotRequired[str]
 
@@ -25,13 +31,6 @@ def example(*criteria: str | None, **entries: Any) -> Case:
     """A case that tests these criteria, or all of them if none is named."""
     named = [criterion for criterion in criteria if criterion]
     return entries | {"criteria": named} if named else entries
-
-
-def compare(case: Case, result: Any) -> Iterator[Fault]:
-    """The judge of a case that holds its "expected" result, and perhaps a "mistake" and a "why"."""
-    if result != case["expected"]:
-        evidence = f"It should be {show(case['expected'])}. {case.get('why', '')}"
-        yield Fault(case.get("mistake", "The result is wrong."), evidence.strip())
 
 
 def function_exercise(
@@ -77,6 +76,43 @@ def function_exercise(
         inputs=inputs,
         observe=observe,
         judge=judge_result,
+        describe=describe,
+        **common,
+    )
+    return exercise
+
+
+def observed_exercise(
+    name: str,
+    *,
+    criteria: Sequence[str],
+    cases: Callable[[int], Iterable[Case]],
+    inputs: Sequence[str] | None,
+    observe: Callable[[Any, Case], Any],
+    judge: Callable[[Case, Any], Iterable[Fault]],
+    describe: Callable[[Case], str] | None = None,
+    **common: Unpack[Common],
+) -> Exercise:
+    """What matters is how the answer behaves, which `observe(answer, case)` records.
+
+    An `async def` observer runs in virtual time. Each fault's evidence is opened with "With ...:".
+    """
+
+    def observe_in_virtual_time(answer: Any, case: Case) -> object:
+        return simulate(observe(answer, case))
+
+    def judge_record(case: Case, record: Any) -> Iterator[Fault]:
+        for fault in judge(case, record):
+            evidence = f"With {exercise.in_words(case)}:\n{fault.evidence}"
+            yield replace(fault, evidence=evidence.strip())
+
+    exercise = Exercise(
+        name=name,
+        criteria=criteria,
+        cases=cases,
+        inputs=inputs,
+        observe=observe_in_virtual_time if iscoroutinefunction(observe) else observe,
+        judge=judge_record,
         describe=describe,
         **common,
     )

@@ -13,7 +13,7 @@ from course_lib.graph import did_you_mean
 def quiz(
     name: str,
     *,
-    lesson: str,
+    lesson: str = "",
     choices: Mapping[str, Sequence[object]] | Sequence[object],
     hints: Sequence[str],
     answers: Mapping[str, tuple[object, str]] | None = None,

@@ -1,6 +1,6 @@
 """What an exercise is made of: cases, a way to observe an answer, and a judge."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,6 +9,7 @@ from course_lib.checks.engine.plain import show
 # Plain data. Its optional entry "criteria" lists the criteria that the case puts to the test;
 # without it, the case tests them all.
 Case = dict[str, Any]
+Cases = Iterator[Case]
 
 UNJUDGED = "The check could not make sense of what the answer did."
 
@@ -36,6 +37,9 @@ class Fault:
     marked: Sequence[str] = ()  # passed to the exercise's `picture`, to highlight
 
 
+Faults = Iterator[Fault]
+
+
 class Mistake(Exception):
     """Raised by `observe` or `judge` when there is nothing further to judge in a case."""
 
@@ -61,7 +65,7 @@ class Exercise:
     """Only `observe` runs beside the student's code. At grading, `judge` is in another process."""
 
     name: str
-    lesson: str  # the notebook to revisit, such as "03_topological_sort"
+    lesson: str = ""  # graded only: the notebook to revisit, such as "03_topological_sort"
     criteria: Sequence[str]  # each is worth an equal share of the points
     cases: Callable[[int], Iterable[Case]]  # from a seed, smallest first
     inputs: Sequence[str] | None = None  # the entries of a case that `observe` gets; None: all
