@@ -11,13 +11,23 @@ from tests.checks.test_exercises import NOTEBOOKS
 
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
-PAGES = [*LESSONS, *sorted(ROOT.glob("exercises/*/*.ipynb")), *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+PAGES = [*LESSONS, *sorted(ROOT.glob("exercises/*/*.ipynb")), *MANUAL]
 
 
 @pytest.mark.parametrize("path", [*PAGES, ROOT / "README.md"], ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     targets = re.findall(r"\]\((?!\w+:|#)([\w./-]+\.\w+)", path.read_text(encoding="utf-8"))
     assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("path", [*MANUAL, ROOT / "README.md"], ids=lambda path: path.name)
+def test_links_to_a_section_find_its_heading(path):
+    links = re.findall(r"\]\(([\w./-]+\.md)?#([\w-]+)\)", path.read_text(encoding="utf-8"))
+    for page, section in links:
+        text = (path.parent / (page or path.name)).read_text(encoding="utf-8").lower()
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        assert section in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.name)

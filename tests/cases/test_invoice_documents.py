@@ -32,7 +32,7 @@ CATALOGUE = catalogue()
 
 
 def parse(text):
-    """The rules of docs/invoice-documents.md, and nothing else. An unknowable date is None."""
+    """The rules in the brief of a9, and nothing else. An unknowable date is None."""
     rows = [line.split("  ") for line in text.split("\n")]
     vendor, title = rows[0]
     layout = LAYOUTS[VENDORS[vendor].layout]
