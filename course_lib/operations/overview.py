@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from course_lib.store import Entry, Instance, Store
 from course_lib.workflow.history import FAILURES, History, Past
+from course_lib.workflow.nodes import MISHAPS
 
 
 class Overview(NamedTuple):
@@ -26,16 +27,29 @@ def overview(store: Store, instance_id: str | None = None) -> list[Overview]:
 
 
 def _overview(instance: Instance, history: History) -> Overview:
-    pasts = history.runs | history.undos
-    gave_up = {step: past for step, past in pasts.items() if past.last.kind == "gave_up"}
-    in_doubt = [step for step, past in gave_up.items() if past.last.data == "unknown"]
+    pasts, outcomes = history.runs | history.undos, given_up(history)
+    in_doubt = [step for step in outcomes if outcomes[step] == "unknown" or step in history.undos]
     if ended := history.whole.get("ended"):
-        causes = [_failure(past) for past in gave_up.values() if past.last.data != "exhausted"]
+        causes = [_failure(pasts[step]) for step in outcomes]
         state, why = ended.data["state"], "; ".join(filter(None, [ended.data["reason"], *causes]))
     else:
         state, why = _under_way(instance, history, list(pasts.values()))
     since = history.entries[-1].at if history.entries else None
     return Overview(instance.id, instance.workflow, instance.version, state, why, in_doubt, since)
+
+
+def given_up(history: History) -> dict[str, str]:
+    """The steps that gave up, each with its outcome. Once undoing has begun, only undos count."""
+    if is_undoing(history):  # an undo that gives up ends the instance, with no entry of its own
+        stuck = history.undos if "ended" in history.whole else {}
+        return {step: "unknown" if past.in_doubt else "failed" for step, past in stuck.items()}
+    lasts = [past.last for past in history.runs.values() if past.last.kind == "gave_up"]
+    return {last.step: last.data for last in lasts if last.data in MISHAPS}
+
+
+def is_undoing(history: History) -> bool:
+    """Once anything has been taken back, the only way on is to take back the rest."""
+    return any(entry.action == "undo" for entry in history.entries)
 
 
 def _under_way(instance: Instance, history: History, pasts: list[Past]) -> tuple[str, str]:
@@ -50,7 +64,7 @@ def _under_way(instance: Instance, history: History, pasts: list[Past]) -> tuple
 
 
 def _failure(past: Past) -> str:
-    """As in "charge: 4 attempts, the last with ConnectionError"."""
+    """As in "charge: 4 attempts, the last raised ConnectionError"."""
     tries = past.attempts.begun
     last = past.attempts.last
     how = f", the last {in_words(last)}" if last else ""

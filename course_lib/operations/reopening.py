@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from course_lib.operations.overview import given_up, is_undoing
 from course_lib.store import Entry, Instance, Store
 from course_lib.store.engine_locks import is_alive
 from course_lib.workflow import Again, Step, Workflow, decide
@@ -35,8 +36,8 @@ def settle(
         case = _Case(store, instance_id, workflow, {"by": by, "why": why, "settled": step})
         if not isinstance(case.workflow.by_name.get(step), Step):
             raise ValueError(f'"{case.workflow.name}" has no step "{step}".')
-        past = case.gave_up.get(step)
-        if not past or not (past.data == "unknown" or case.undoing) or case.was_said():
+        outcome = case.gave_up.get(step)
+        if not outcome or not (outcome == "unknown" or case.undoing) or case.was_said():
             return False
         if not case.undoing and (acted := case.effects_after(step)):
             raise ValueError(
@@ -64,10 +65,7 @@ def retry(
             return False
         steps = [step for step in case.gave_up if case.undoing or not case.effects_after(step)]
         if not steps and case.undoing:
-            raise ValueError(
-                f"the effects of {instance_id} have been undone, and their keys are spent. "
-                "Start a new instance, on a version whose steps have a higher intent."
-            )
+            raise ValueError(case.why_too_late())
         if not steps:
             raise ValueError(f"{instance_id} has no step that gave up and can be tried again.")
         if not (safe := [step for step in steps if case.can_repeat(step)]):
@@ -89,16 +87,10 @@ class _Case:
         self.history = History(store.journal(instance_id))
         self.workflow = self._definition(self.instance, workflow)
         self.outcomes = decide(self.workflow, self.history, self.now).outcomes
-        # Once anything has been taken back, the only way on is to take back the rest.
-        self.undoing = any(entry.action == "undo" for entry in self.history.entries)
-        pasts = self.history.undos if self.undoing else self.history.runs
+        self.undoing = is_undoing(self.history)
         just_reopened = any(entry.kind == "reopened" for entry in self.history.entries[-1:])
-        self.gave_up = {
-            step: past.last
-            for step, past in pasts.items()
-            if past.last.kind == "gave_up" and past.last.data in MISHAPS
-            if self.instance.state in MISHAPS.values() or just_reopened
-        }
+        is_stuck = self.instance.state in MISHAPS.values() or just_reopened
+        self.gave_up = given_up(self.history) if is_stuck else {}
 
     def _definition(self, instance: Instance, given: Workflow | None) -> Workflow:
         if recorded := self.store.definition(instance.id):
@@ -129,10 +121,13 @@ class _Case:
         return sorted(route_from(self.workflow, self.outcomes, step) & set(self.history.runs))
 
     def effects_after(self, step: str) -> list[str]:
-        return [name for name in self.after(step) if getattr(self.step(name), "effect", None)]
+        return list(filter(self.has_effect, self.after(step)))
+
+    def has_effect(self, name: str) -> bool:
+        return bool(getattr(self.step(name), "effect", None))
 
     def can_repeat(self, name: str) -> bool:
-        if self.gave_up[name].data != "unknown":
+        if self.gave_up[name] != "unknown":
             return True
         return bool(self.step(name).key or (self.step(name).reconcile and not self.undoing))
 
@@ -143,6 +138,16 @@ class _Case:
             if (entry.step, entry.kind) == (step, "started")
         ]
         return any(is_alive(self.store, lock_name(self.instance.id, place)) for place in calls)
+
+    def why_too_late(self) -> str:
+        """A higher intent is a new key, so on a step whose effect stands it would repeat that."""
+        effects = [name for name in self.history.standing if self.has_effect(name)]
+        undone = ", ".join(f'"{name}"' for name in effects if not self.history.standing[name])
+        standing = ", ".join(f'"{name}"' for name in effects if self.history.standing[name])
+        return (
+            f"the effects of {undone} have been undone, and their keys are spent. Start a new "
+            "instance, on a version in which only those steps have a higher intent."
+        ) + (f" What {standing} did still stands, and must not be done again." if standing else "")
 
     def reopen(self, steps: list[str], *findings: Entry) -> None:
         forget = [] if self.undoing else sorted({n for step in steps for n in self.after(step)})

@@ -86,10 +86,27 @@ def test_a_retry_after_an_outage_keeps_the_key_and_restarts_the_deadline(store, 
 
 def test_what_was_undone_is_not_taken_up_again(store):
     bank = Bank(StepError("busy"))
-    workflow = bank.workflow(Step("hold", effect="stock", undo="release"), after=["hold"])
-    assert run(store, workflow).state == "failed"
-    with pytest.raises(ValueError, match="have been undone"):
+    steps = Step("hold", effect="stock", undo="release"), Step("mail", effect="post")
+    assert run(store, bank.workflow(*steps, after=["hold", "mail"])).state == "failed"
+    with pytest.raises(ValueError, match=r'of "hold" have been undone.*"mail" did still stands'):
         retry(store, "wf-1", **WHO)
+
+
+@pytest.mark.parametrize("trouble", [StepError("locked"), ConnectionError])
+@pytest.mark.parametrize("happened", [True, False])
+def test_an_undo_that_gave_up_can_be_settled(store, trouble, happened):
+    def release(context):
+        raise trouble
+
+    bank = Bank(StepError("busy"))
+    workflow = bank.workflow(Step("hold", effect="stock", undo="release"), after=["hold"])
+    assert run(store, workflow.bind(release)).state == "needs_human"
+    [stuck] = overview(store)
+    assert stuck.steps_in_doubt == ["hold"]
+    assert "undo hold: " in stuck.why
+    said = [settle(store, "wf-1", "hold", happened=happened, **WHO) for _ in "12"]
+    assert (said, run(store, workflow).state) == ([True, False], "failed")
+    assert bank.log.count("hold") == (1 if happened else 2)
 
 
 def test_doubt_on_which_the_design_has_acted_is_not_reopened(store):

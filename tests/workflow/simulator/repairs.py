@@ -13,10 +13,11 @@ def moves_for(world, order, instance, repair):
         yield partial(retry, world.store, instance, **who)
         return
     works = {block.name: block for block in every_block(world.plan.blocks)}
-    for step in dict.fromkeys(e.step for e in world.store.journal(instance) if e.kind == "gave_up"):
+    journal = world.store.journal(instance)
+    for step in dict.fromkeys(e.step for e in journal if e.kind == "gave_up" or e.action == "undo"):
         own = [entry for entry in world.store.journal(instance) if entry.step == step]
         work = works.get(step.removesuffix("_renamed"))
-        if own[-1].kind != "gave_up" or not hasattr(work, "rounds"):
+        if (own[-1].kind != "gave_up" and own[-1].action != "undo") or not hasattr(work, "rounds"):
             continue
         finished = [entry.action for entry in own if entry.kind in ("done", "again")]
         round, record = len(finished), world.services.done
