@@ -24,6 +24,8 @@ from course_lib.grading.merging import ADDED, Work, merge, same_text
 from course_lib.grading.paper import Item, Paper
 from course_lib.grading.session import Limits, Session, Trouble
 
+NOT_IN_THEIR_COPY = "It was added after the first release, and this student's notebook lacks it."
+
 
 @dataclass
 class Marked:
@@ -51,7 +53,13 @@ def mark(
 ) -> Marked:
     """Merge the work into the paper, and run that in a new kernel, beside copies of the files."""
     with Session(launcher, limits, files) as session:
-        return _Run(paper, merge(paper, work.pieces), session, work.python).to_the_end()
+        marked = _Run(paper, merge(paper, work.pieces), session, work.python).to_the_end()
+    present = {name for piece in work.pieces for name in piece.names if isinstance(name, str)}
+    for cell, item in paper.items.items():
+        is_new = "" in paper.earlier.get(cell, ()) and cell not in present
+        if is_new and (item.id in marked.lost or marked.scores[item.id] == 0):
+            marked.review[item.id] = NOT_IN_THEIR_COPY
+    return marked
 
 
 class _Run:

@@ -23,13 +23,17 @@ def release_path(coursedir: CourseDirectory, assignment: str) -> Path:
 def remember_release(
     coursedir: CourseDirectory, assignment: str, notebook: str
 ) -> dict[str, list[str]]:
-    """Add the notebook as it is released now. Returns all the texts so far, by cell."""
+    """Add the notebook as it is released now. Returns all the texts so far, by cell.
+
+    A cell that the first release did not have begins with the text "".
+    """
     path = release_path(coursedir, assignment) / f"{notebook}.json"
     known: dict[str, list[str]] = json.loads(path.read_bytes()) if path.exists() else {}
     released = Path(coursedir.format_path(coursedir.release_directory, ".", assignment), notebook)
     new = [(name, text) for name, text in _texts(released) if text not in known.get(name, [])]
+    before = [""] if known else []
     for name, text in new:
-        known.setdefault(name, []).append(text)
+        known[name] = [*known.get(name, before), text]
     if new:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".part")

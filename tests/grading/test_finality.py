@@ -109,6 +109,22 @@ def test_a_new_cell_leaves_the_other_marks_readable(room, capsys):
     assert [room.rows()["ada"][name] for name in ("why (3)", "zero_test (5)")] == ["3", ""]
 
 
+def test_a_question_that_a_student_never_saw_is_not_a_final_zero(room):
+    assert main(["build", "tiny"]) == 0
+    notebook = nbformat.read(room.source(), 4)
+    notebook.cells += [
+        nbgrader_cell("one", "### BEGIN SOLUTION\none = 1\n### END SOLUTION", answer=True),
+        nbgrader_cell("one_test", "assert one == 1", points=5),
+        nbgrader_cell("how", "Like so.", nbformat.v4.new_markdown_cell, answer=True, points=1),
+    ]
+    nbformat.write(notebook, room.source())
+    assert main(["build", "tiny"]) == 0
+    room.submit("bob", solved=False)
+    results = room.grade()
+    assert [mark.name for mark in results["ada"].marks if mark.review] == ["one_test", "how"]
+    assert results["bob"].final
+
+
 def test_running_the_solution_or_mending_a_rubric_changes_nothing(room):
     edit(room, "why", old="The model", new="A better")
     edit(room, "double", old="n + n", new="2 * n")
