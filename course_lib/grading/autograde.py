@@ -74,19 +74,25 @@ def _grade(converter: Any, assignment: str) -> list[str]:
     # Here, so that the other nbgrader commands do not wait for these imports.
     from course_lib.grading.batch import Grader
     from course_lib.grading.course import submitters
+    from course_lib.grading.intake.by_hand import review_submitted
+    from course_lib.grading.intake.roster import import_roster
 
     places, log = converter.coursedir, converter.log
+    roster = import_roster(places)
+    strangers = review_submitted(places, assignment, roster)
     grader = Grader(places, assignment, config=converter.config)
-    for warning in grader.warnings():
+    for warning in roster.warnings + grader.warnings():
         log.warning(warning)
     wanted = places.student_id
     students = [s for s in submitters(places, assignment) if s == wanted or fnmatchcase(s, wanted)]
-    failed = []
+    refused = {student: strangers[student] for student in students if student in strangers}
     if not converter.create_student:
         with Gradebook(places.db_url, places.course_id) as gradebook:
-            failed = sorted(set(students) - {student.id for student in gradebook.students})
-        for student in failed:
-            log.error("%s is not in the gradebook.", student)
+            unknown = set(students) - {student.id for student in gradebook.students}
+        refused = {student: f"{student} is not in the gradebook." for student in unknown} | refused
+    failed = sorted(refused)
+    for student in failed:
+        log.error(printable(refused[student]))
     due = grader.due([s for s in students if s not in failed], force=converter.force)
     log.info("Grading %d of %d submissions of %s", len(due), len(students), assignment)
     converter.run_pre_convert_hook()
@@ -94,6 +100,7 @@ def _grade(converter: Any, assignment: str) -> list[str]:
         status, notes = outcome.record.status, outcome.record.notes
         report = log.warning if notes else log.info
         report(printable(" ".join([f"{outcome.student}: {status}.", *notes])))
-        failed += [outcome.student] * (status != "graded")
+        if status != "graded":
+            failed.append(outcome.student)
     converter.run_post_convert_hook()
     return failed

@@ -127,6 +127,16 @@ def test_formgraders_button_grades_one_student_and_applies_the_late_penalty(clas
         assert gradebook.find_submission("tiny", "bob").late_submission_penalty == 0
 
 
+def test_formgraders_button_invents_no_student(classroom):
+    (classroom.root / "roster.csv").write_text("id,first_name\nada,Ada", encoding="utf-8")
+    classroom.submit("adda")
+    outcome = classroom.course.autograde("tiny", "adda")
+    assert not outcome["success"]
+    assert "not in roster.csv. Nearest: ada (Ada)" in outcome["log"]
+    statuses = {student: result.status for student, result in classroom.results().items()}
+    assert statuses == {"ada": "missing", "adda": "unclaimed"}
+
+
 def test_revising_an_assignment_keeps_marks_and_comments(classroom, monkeypatch, capsys):
     monkeypatch.chdir(classroom.root)
     classroom.submit("ada")

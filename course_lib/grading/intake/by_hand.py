@@ -12,21 +12,23 @@ from course_lib.grading.intake.write_submission import holds
 from course_lib.grading.records import Record, record_path, write_record
 
 
-def review_submitted(coursedir: CourseDirectory, assignment: str, roster: Roster) -> set[str]:
+def review_submitted(coursedir: CourseDirectory, assignment: str, roster: Roster) -> dict[str, str]:
     """Remember who got the unclaimed work. Returns the folders that belong to nobody in the class.
 
-    Those are recorded as unclaimed. Someone who has left the roster is still in the gradebook.
+    Each comes with a sentence that says so, and is recorded as unclaimed.
+    Someone who has left the roster is still in the gradebook.
     """
     with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
         known = enrolled(gradebook).keys()
     outsiders = set(submitters(coursedir, "*")) - known if roster.file else set()
-    strangers = outsiders & set(submitters(coursedir, assignment))
-    for name in strangers:
+    strangers = {}
+    for name in outsiders.intersection(submitters(coursedir, assignment)):
         folder = folder_of(coursedir, "submitted", assignment, name)
+        doubt = not_on_the_roster(f'"{name}"', name, roster)
+        notes = [doubt, how_to_claim(coursedir, assignment, folder)]
+        strangers[name] = " ".join(notes)
         if holds(folder):
-            doubt = not_on_the_roster(f'"{name}"', name, roster)
-            record = Record("unclaimed", [doubt, how_to_claim(coursedir, assignment, folder)])
-            write_record(record_path(coursedir, assignment, name), record)
+            write_record(record_path(coursedir, assignment, name), Record("unclaimed", notes))
         elif not folder.is_symlink():
             folder.rmdir()
     for each in with_unclaimed_work(coursedir):
