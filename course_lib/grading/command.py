@@ -35,6 +35,8 @@ def grade_class(
     [name] = find_assignments(course, assignment)
     with only_grader(course.coursedir.root):
         roster = import_roster(course.coursedir, worksheet)
+        for line in roster.warnings:
+            print(printable(line))
         strangers = review_submitted(course.coursedir, name, roster)
         if launcher:
             options: dict[str, Any] = {"sandbox": False} if no_sandbox else {}

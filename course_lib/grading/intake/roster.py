@@ -12,7 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 from course_lib.grading.course import CourseError, submitters
 from course_lib.grading.intake.names import PSEUDONYM, slug
 from course_lib.grading.intake.people import Directory, Person, read_people
-from course_lib.grading.intake.table import read_table
+from course_lib.grading.intake.table import Table, read_table
 
 ROSTERS = [f"roster.{suffix}" for suffix in ("csv", "tsv", "txt", "xls", "xlsx")]
 ID = re.compile(r"\w[\w.@-]*")
@@ -32,6 +32,7 @@ class Roster:
     students: Directory
     file: str = ""
     test_accounts: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
 
 
 def import_roster(coursedir: CourseDirectory, worksheet: Path | None = None) -> Roster:
@@ -45,7 +46,8 @@ def import_roster(coursedir: CourseDirectory, worksheet: Path | None = None) -> 
         known = enrolled(gradebook)
         if not path:
             return Roster(Directory(known.values()))
-        listed = read_roster(path)
+        tables = {each: read_table(each) for each in (path, worksheet) if each}
+        listed = read_roster(tables[path])
         tests = {
             line for line, person in listed.items() if person.is_test_student and not person.id
         }
@@ -56,16 +58,16 @@ def import_roster(coursedir: CourseDirectory, worksheet: Path | None = None) -> 
     # The gradebook has learnt accounts from earlier downloads.
     students = Directory(replace(each, account=stored[each.id].account) for each in people)
     if worksheet:
-        students = _seated(students, read_roster(worksheet))
-    return Roster(students, path.name, {listed[line].account for line in tests})
+        students = _seated(students, read_roster(tables[worksheet]))
+    warnings = [warning for table in tables.values() for warning in table.warnings]
+    return Roster(students, path.name, {listed[line].account for line in tests}, warnings)
 
 
-def read_roster(path: Path) -> dict[int, Person]:
+def read_roster(table: Table) -> dict[int, Person]:
     """The people in a file, by line. They have ids only if it has a column of ours for them."""
-    table = read_table(path)
     people, seen = read_people(table), set()
     for line, person in people.items():
-        where = f"{path.name}, line {line}"
+        where = f"{table.name}, line {line}"
         if "id" in table.columns.places and not ID.fullmatch(person.id):
             raise CourseError(f"{where}: the id {person.id!r} must be letters, digits and . @ - _")
         key = person.id or person.account or person.seat or person.login or person.email

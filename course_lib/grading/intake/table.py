@@ -33,6 +33,7 @@ class Table:
     columns: Columns
     separator: str
     has_bom: bool  # the byte order mark of UTF-8
+    warnings: list[str]
 
     def field(self, row: list[str], role: str) -> str:
         """A row's value for a role, without what spreadsheets wrap it in; "" if there is none."""
@@ -44,7 +45,7 @@ class Table:
 
 def read_table(path: Path) -> Table:
     """The header is the line, and the separator the sign, that explain the most columns."""
-    text, has_bom = _decode(path)
+    text, has_bom, warnings = _decode(path)
     lines = io.StringIO(text, newline=None).readlines()
     filled = [number for number, line in enumerate(lines) if re.search(r"\w", line)]
     starts = [(start, sign) for start in filled[:MOST_TITLE_LINES] for sign in SEPARATORS]
@@ -60,7 +61,7 @@ def read_table(path: Path) -> Table:
         if not (best and explained(best)[0]):
             raise CourseError(
                 f"{path.name} has no header that names students. Use your platform's export as it "
-                "is, or these columns: id,first_name,last_name,email."
+                f"is, or these columns: id,first_name,last_name,email. {' '.join(warnings)}".strip()
             )
         (_, header), *below = _rows(lines, *best)
     except csv.Error as error:
@@ -81,10 +82,10 @@ def read_table(path: Path) -> Table:
     for place in columns.places.values():
         if words.count(words[place]) > 1:
             raise CourseError(f'{path.name} has two columns named "{header[place]}".')
-    return Table(path.name, header, rows, columns, best[1], has_bom)
+    return Table(path.name, header, rows, columns, best[1], has_bom, warnings)
 
 
-def _decode(path: Path) -> tuple[str, bool]:
+def _decode(path: Path) -> tuple[str, bool, list[str]]:
     if not path.is_file():
         raise CourseError(f"There is no file called {path}.")
     if path.stat().st_size > MOST_BYTES:
@@ -92,10 +93,19 @@ def _decode(path: Path) -> tuple[str, bool]:
     content = path.read_bytes()
     if content.startswith(WORKBOOKS):
         raise CourseError(f'{path.name} is a workbook or a zip. Save the sheet as "CSV UTF-8".')
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    text = unicodedata.normalize("NFC", decoded.unicode_markup or "")
     if "\0" in text:
         raise CourseError(f'{path.name} holds NUL characters. Save it as "CSV UTF-8".')
-    return unicodedata.normalize("NFC", text), content.startswith(codecs.BOM_UTF8)
+    warnings = []
+    if not (text.isascii() or str(decoded.original_encoding).startswith("utf")):
+        sample = [word for word in re.split(r'[\s,;|"]', text) if not word.isascii()]
+        warnings.append(
+            f"{path.name} is not Unicode, so its encoding had to be guessed. It was read as: "
+            f"{', '.join(list(dict.fromkeys(sample))[:3]):.60}. "
+            'If those words are spelled wrongly, save it as "CSV UTF-8" and run this again.'
+        )
+    return text, content.startswith(codecs.BOM_UTF8), warnings
 
 
 def _rows(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -41,7 +41,8 @@ def return_work(
     ]
     if any(output.exists() and output.samefile(path) for output in outputs):
         raise CourseError(f"{path} would be overwritten. Name another folder with --to.")
-    listed = import_roster(places).students.people
+    roster = import_roster(places)
+    listed = roster.students.people
     results = load_results(course, assignment)
     results = [each for each in results if each.student in listed or each.status != "missing"]
     if all(result.score is None for result in results):
@@ -53,7 +54,8 @@ def return_work(
     folder.mkdir(parents=True, exist_ok=True)
     for output in outputs:  # an earlier run's must not be uploaded by mistake
         output.unlink(missing_ok=True)
-    lines = [*filling.notes, _write_grades(sheet, filling, folder / f"{assignment}-grades")]
+    lines = [*dict.fromkeys(roster.warnings + sheet.table.warnings), *filling.notes]
+    lines.append(_write_grades(sheet, filling, folder / f"{assignment}-grades"))
     lines += _write_feedback(sheet, filling, Pages(places, assignment), receipts, outputs[-1])
     return lines, not filling.held_back
 

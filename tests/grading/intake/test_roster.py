@@ -6,6 +6,7 @@ import pytest
 
 from course_lib.grading.course import CourseError
 from course_lib.grading.intake.roster import import_roster, read_roster
+from course_lib.grading.intake.table import read_table
 
 # A header, any rows before the students, and the row of a student with {first}, {last} and {n}.
 EXPORTS = {
@@ -76,7 +77,7 @@ def test_an_export_however_it_is_saved(tmp_path, export):
             for n, (first, last) in enumerate(names, 101)
         ]
         (path := tmp_path / "roster.csv").write_bytes(saved(top + rows, chance))
-        people = list(read_roster(path).values())
+        people = list(read_roster(read_table(path)).values())
         assert [(each.first_name, each.last_name) for each in people] == names, path.read_bytes()
         for n, each in enumerate(people, 101):
             assert {str(n), f"u{n}", f"u{n}@x.edu"} & {each.id, each.account, each.email}
@@ -94,7 +95,7 @@ def test_an_export_however_it_is_saved(tmp_path, export):
 )
 def test_our_own_columns_give_the_ids(tmp_path, text):
     (tmp_path / "roster.csv").write_bytes(text.encode())
-    [person] = read_roster(tmp_path / "roster.csv").values()
+    [person] = read_roster(read_table(tmp_path / "roster.csv")).values()
     assert (person.id, person.first_name, person.last_name) == ("007", "Zoë", "Lee, Jr")
 
 
@@ -118,13 +119,33 @@ def test_our_own_columns_give_the_ids(tmp_path, text):
 def test_a_bad_roster_is_refused(tmp_path, content, message):
     (tmp_path / "roster.csv").write_bytes(content)
     with pytest.raises(CourseError, match=message):
-        read_roster(tmp_path / "roster.csv")
+        read_roster(read_table(tmp_path / "roster.csv"))
 
 
 @pytest.mark.parametrize("name", ["勘颈锄蛋", "Нуво", "Łukasz", "Nguyễn", "Ã©"])
 def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
     (tmp_path / "roster.csv").write_text(f"id,name\nal,{name}\nzn,Zoë", encoding="utf-8")
-    assert read_roster(tmp_path / "roster.csv")[2].name == name
+    assert read_roster(read_table(tmp_path / "roster.csv"))[2].name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Zoë", "cp1252"),
+        ("Łukasz", "cp1250"),
+        ("Иван", "cp1251"),
+        ("田中", "cp932"),
+        ("Zoë", "mac_roman"),
+    ],
+)
+def test_a_guessed_encoding_is_reported_with_what_was_read(tmp_path, name, encoding):
+    path, text = tmp_path / "roster.csv", f"id,first_name\nal,Al\nzn,{name}"
+    path.write_text(text, encoding=encoding)
+    [warning] = (table := read_table(path)).warnings
+    assert f"read as: {read_roster(table)[3].first_name}." in warning
+    for certain in text.encode(), text.encode("utf-16"), b"id\nal":
+        path.write_bytes(certain)
+        assert not read_table(path).warnings
 
 
 def test_ids_last_when_the_export_is_replaced(desk):
