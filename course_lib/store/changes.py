@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import Any
 
 from course_lib.store.ledger import DedupLedger
@@ -24,7 +24,7 @@ class Changes:
                 waiter.get_loop().call_soon_threadsafe(waiter.cancel)
 
     async def wait(
-        self, topic: str | None, until: float | None, tasks: Sequence[asyncio.Task[Any]] = ()
+        self, topic: str | None, until: float | None, tasks: Collection[asyncio.Task[Any]] = ()
     ) -> None:
         """Return at the first of: news on the topic, that time, and the end of one of `tasks`."""
         seconds = None if until is None else max(0, until - self._store.clock())

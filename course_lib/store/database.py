@@ -49,7 +49,7 @@ class Database:
             if self.file and self.file.exists() and Path(f"{self.file}-wal").exists():
                 # Closing a writable connection would merge that log into a stranger's file.
                 with closing(self._connect(f"{_uri(self.file)}?mode=ro")) as self._sqlite:
-                    self._is_blank()
+                    self._is_blank(self.file)
             self._sqlite = self._connect(_uri(self.file) if self.file else ":memory:")
         except sqlite3.Error as error:
             raise self._explain(error) from error
@@ -65,7 +65,7 @@ class Database:
         )
 
     def _prepare(self, wal: bool) -> None:
-        blank = self._is_blank()
+        blank = not self.file or self._is_blank(self.file)
         self.run("PRAGMA synchronous = FULL")
         if blank:
             with self.transaction():
@@ -75,12 +75,12 @@ class Database:
         if wal:
             self.run("PRAGMA journal_mode = WAL")
 
-    def _is_blank(self) -> bool:
+    def _is_blank(self, file: Path) -> bool:
         """True for an empty file, False for a sound ledger, and LedgerError for all else."""
         with self.transaction("DEFERRED"):
             [(owner,)] = self.run("PRAGMA application_id")
             [(version,)] = self.run("PRAGMA user_version")
-            if not (self.file and self.file.stat().st_size):
+            if not file.stat().st_size:
                 return True
             if owner != APPLICATION_ID:
                 raise LedgerError(f"{self.name} is not a ledger. Choose another file name.")

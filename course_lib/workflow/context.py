@@ -1,6 +1,6 @@
 """What a handler is given, and what it may answer."""
 
-import json
+import marshal
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
@@ -57,8 +57,8 @@ def context_for(workflow: Workflow, instance: Instance, history: History, intent
     states = history.runs[step.name].states
     round = history.standing[step.name] if undoing else len(states) + 1
     state = states[round - 2] if round > 1 else None
-    # Copies, since a handler may change what it is given.
-    input, results, state = json.loads(json.dumps([instance.input, history.results, state]))
+    # Copies, since a handler may change what it is given. `deepcopy` takes ten times as long.
+    input, results, state = marshal.loads(marshal.dumps([instance.input, history.results, state]))
     key = undoes = None
     if isinstance(step, Step) and step.key:
         known, which = results | {"input": input}, [round] if step.rounds > 1 else []

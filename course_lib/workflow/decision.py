@@ -20,9 +20,9 @@ from course_lib.workflow.history import History, Past
 from course_lib.workflow.nodes import MISHAPS, Approval, Choice, End, Node, Step
 
 STALLED = "stalled: nothing more can run, and no End was reached"
-Moves = Mapping[str, Move]
 Ending = dict[str, str]
 Outcomes = Mapping[str, str | None]
+_plain_step = lru_cache(Step)  # a choice is called like a step that has nothing but a name
 
 
 class Decision(NamedTuple):
@@ -32,66 +32,62 @@ class Decision(NamedTuple):
     wake_at: float | None  # ask again at this time even with no news
     state: str | None  # the terminal state, once there is one
     outcomes: dict[str, str | None]  # by node; None while it is open
-    pausing: bool = False  # whether `wake_at` is for another attempt, and not only for an expiry
 
 
 def decide(workflow: Workflow, journal: History | Sequence[Entry], now: float) -> Decision:
     """The next things to do. It reads no clock, calls no handler and writes nothing."""
     history = journal if isinstance(journal, History) else History(journal)
-    stop = history.whole.get("stopping")
-    moves: dict[str, Move] = {}
+    stopping = "stopping" in history.whole
+    outcomes: dict[str, str | None] = {}
+    entries, timers = [], []
     for node in workflow.order:
         edges, past = workflow.edges_into[node.name], history.runs.get(node.name)
-        moves[node.name] = _move(node, edges, moves, past, now, stop is not None)
-    outcomes = {name: move.outcome for name, move in moves.items()}
+        outcomes[node.name], entry, wake_at = _move(node, edges, outcomes, past, now, stopping)
+        if entry:
+            entries.append(entry)
+        if wake_at is not None:
+            timers.append(wake_at)
     if "ended" in history.whole:
         return Decision([], None, history.whole["ended"].data["state"], outcomes)
-    entries = [move.entry for move in moves.values() if move.entry]
-    if not stop and (why := _reason_to_stop(workflow, outcomes, "cancel" in history.whole)):
+    if not stopping and (why := _reason_to_stop(workflow, outcomes, "cancel" in history.whole)):
         entries = [entry for entry in entries if entry.kind not in ("started", "asked")]
         entries.append(Entry(now, "", "stopping", why))
         then = decide(workflow, [*history.entries, *entries], now)
         return then._replace(entries=entries + then.entries)
     if None in outcomes.values():
-        timers = {name: move.wake_at for name, move in moves.items() if move.wake_at is not None}
-        pausing = any(not isinstance(workflow[name], Approval) for name in timers)
-        return Decision(entries, min(timers.values(), default=None), None, outcomes, pausing)
-    ending = ("completed", "") if REACHED in moves.values() else ("needs_human", STALLED)
-    last = _wind_down(workflow, history, outcomes, now) if stop else _end(now, *ending)
+        return Decision(entries, min(timers, default=None), None, outcomes)
+    reached = any(isinstance(workflow[n], End) for n, way in outcomes.items() if way == "reached")
+    ending = ("completed", "") if reached else ("needs_human", STALLED)
+    last = _wind_down(workflow, history, outcomes, now) if stopping else _end(now, *ending)
     entries += filter(None, [last.entry])
-    return Decision(entries, last.wake_at, last.outcome, outcomes, last.wake_at is not None)
+    return Decision(entries, last.wake_at, last.outcome, outcomes)
 
 
 def _move(
-    node: Node, edges: list[Edge], moves: Moves, past: Past | None, now: float, stopping: bool
+    node: Node, edges: list[Edge], outcomes: Outcomes, past: Past | None, now: float, stopping: bool
 ) -> Move:
     if not past:
         if stopping and not isinstance(node, End):
             return SKIPPED
-        if held := _join(node, edges, moves):
+        if held := _join(node, edges, outcomes):
             return held
     if isinstance(node, Step):
         return step_move(node, past, now, stopping)
     if isinstance(node, Approval):
         return approval_move(node, past, now, stopping)
     if isinstance(node, Choice):
-        move = step_move(_as_step(node.name), past, now, stopping)
+        move = step_move(_plain_step(node.name), past, now, stopping)
         if past and move.outcome == "done":
             return Move(past.last.data if past.last.data in node.branches else node.default or "")
         return move._replace(outcome="failed") if move.outcome == "timed_out" else move
     return REACHED
 
 
-@lru_cache
-def _as_step(name: str) -> Step:
-    return Step(name)
-
-
-def _join(node: Node, edges: list[Edge], moves: Moves) -> Move | None:
+def _join(node: Node, edges: list[Edge], outcomes: Outcomes) -> Move | None:
     """WAITING or SKIPPED if the node's dependencies hold it back."""
     held, options = None, []  # for each alternative: taken, not taken, or None for too soon to say
     for source, wanted, _, alternative in edges:
-        outcome = moves[source].outcome
+        outcome = outcomes[source]
         if alternative:
             options.append(None if outcome is None else outcome == wanted)
         elif outcome is None:

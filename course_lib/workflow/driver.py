@@ -2,18 +2,22 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Protocol
+from typing import TYPE_CHECKING
 
-from course_lib.store import Entry, Instance, LedgerBusy, LedgerError, Presence, Store
+from course_lib.store import Entry, Instance, LedgerBusy, LedgerError, Presence
 from course_lib.store.engine_locks import is_alive
 from course_lib.workflow.context import StepError, context_for
 from course_lib.workflow.decision import Decision, decide
 from course_lib.workflow.definition import Workflow
-from course_lib.workflow.handlers import OnError, attempt, report_failure
+from course_lib.workflow.handlers import attempt, report_failure
 from course_lib.workflow.history import SILENCES, History
 from course_lib.workflow.leftovers import Work
-from course_lib.workflow.queues import Limits, Queues
+from course_lib.workflow.queues import Queues
+from course_lib.workflow.status import Status, status_of
 from course_lib.workflow.versions import as_text, definition_of
+
+if TYPE_CHECKING:
+    from course_lib.workflow.engine import Engine
 
 BUSY_PAUSE, BUSY_TRIES = 1, 30  # seconds between tries to journal a result, and how many
 
@@ -23,44 +27,30 @@ def lock_name(instance_id: str, place: int) -> str:
     return f"{instance_id}-call-{place}"
 
 
-class EngineParts(Protocol):
-    store: Store
-    name: str
-    on_error: OnError
-    limits: Limits
-
-
 class Driver:
     """What an engine holds in memory about an instance. A call is known by its intent's place."""
 
-    def __init__(self, engine: EngineParts, instance: Instance, workflow: Workflow) -> None:
-        self.instance, self.workflow = instance, workflow
+    def __init__(self, engine: "Engine", instance: Instance, workflow: Workflow) -> None:
+        self.id, self.instance, self.workflow = instance.id, instance, workflow
         self.store, self.name, self.on_error = engine.store, engine.name, engine.on_error
         self.queues = Queues(engine.limits, lambda: self.store.changes.announce(instance.id))
         self.history = History()
         self.calls: dict[int, asyncio.Task[None]] = {}
         self.unsaved: dict[int, Entry] = {}  # the answers that are not in the journal yet
         self.active = False  # inside `advance`
-        self.pausing = False  # a step is between two attempts
 
-    async def advance(self) -> None:
-        """Take turns until no call is in flight. If stopped, stop the calls and journal that."""
-        self.active, self.pausing = True, False
+    async def advance(self) -> Status | None:
+        """Take turns until no call is in flight. None if the instance is not ours to move."""
+        self.active = True
         try:
             while decision := await self._patient_turn():
-                for place in self.history.open_calls.values():
+                for step, place in self.history.open_calls.items():
                     if place not in self.calls:
-                        name = self.history.entries[place].step
-                        self.calls[place] = asyncio.create_task(self._call(place), name=name)
-                if self.queues.limits:
-                    starting = {e.step for e in decision.entries if e.kind == "started"}
-                    self.queues.keep_only(starting.union(self.history.open_calls))
-                if not (self.calls or self.queues.places):
-                    self.pausing = decision.pausing
-                    return
-                await self.store.changes.wait(
-                    self.instance.id, decision.wake_at, list(self.calls.values())
-                )
+                        self.calls[place] = asyncio.create_task(self._call(place), name=step)
+                if not self.instance.owner:
+                    return status_of(self.instance, self.history, decision._replace(entries=[]))
+                await self.store.changes.wait(self.id, decision.wake_at, self.calls.values())
+            return None
         finally:
             await self._stop()
 
@@ -73,42 +63,48 @@ class Driver:
                     with suppress(GeneratorExit):  # Python lets no coroutine answer this one
                         self.calls.pop(place).result()  # Ctrl+C may have ended it
             try:
-                return self._turn()
+                return self.turn()
             except LedgerBusy:
                 tries += 1
                 if not (self.calls or (self.unsaved and tries < BUSY_TRIES)):
                     raise
             await asyncio.sleep(BUSY_PAUSE)
 
-    def _turn(self, *, last: bool = False) -> Decision | None:
-        """One transaction: read the news, decide, and write the answers and the next intents."""
+    def turn(self, *, last: bool = False) -> Decision | None:
+        """One transaction: read the news, decide, and write the answers and the next intents.
+
+        The `last` turn writes only the answers, and lets another engine have the instance.
+        """
         store, history = self.store, self.history
         self.history = History()  # until the commit, ours is ahead of the journal
         with store.db.transaction():
-            instance, now = store.instance(self.instance.id), store.clock()
-            other = instance.owner if instance.owner != self.name else None
-            if instance.state or (other and is_alive(store, other)):
-                self.unsaved.clear()
-                return None
-            if not history.entries:
-                definition_of(instance, self.workflow, store)
-                store.record_definition(instance.id, as_text(self.workflow))
-            history.extend(store.journal(instance.id, len(history.entries)))
-            saved = len(history.entries)
+            instance = self.instance
+            # While an instance is ours, whoever changes it also adds to its journal.
+            if instance.owner != self.name or store.journal(self.id, len(history.entries)):
+                instance = store.instance(self.id)
+                other = instance.owner if instance.owner != self.name else None
+                if instance.state or (other and is_alive(store, other)):
+                    self.unsaved.clear()
+                    return None
+                first = not history.entries
+                history.extend(store.journal(self.id, len(history.entries)))
+                if first:
+                    definition_of(instance, self.workflow, history, store)
+                    store.record_definition(self.id, as_text(self.workflow))
+            saved, now = len(history.entries), store.clock()
             history.extend(self._answers(history, now))
             decision = Decision([], now, None, {}) if last else decide(self.workflow, history, now)
-            allowed = [entry for entry in decision.entries if self.queues.allow(entry)]
-            history.extend(allowed)
+            history.extend(self.queues.admit(decision.entries, history.open_calls))
             wake_at, owner = decision.wake_at, None
-            if history.open_calls or allowed != decision.entries:
+            if history.open_calls or self.queues.places:
                 # It stays due, so that another engine finds it if we die.
                 wake_at, owner = min(now, instance.wake_at or now), self.name
-            after = instance._replace(state=decision.state, wake_at=wake_at, owner=owner)
-            if after != instance:
-                store.save(after)
+            if (decision.state, wake_at, owner) != (None, instance.wake_at, instance.owner):
+                instance = instance._replace(state=decision.state, wake_at=wake_at, owner=owner)
+                store.save(instance)
             if news := history.entries[saved:]:
-                store.append(instance.id, saved, news)
-        self.history, self.unsaved = history, {}
+                store.append(self.id, saved, news)
+        self.instance, self.history, self.unsaved = instance, history, {}
         return decision
 
     def _answers(self, history: History, now: float) -> list[Entry]:
@@ -129,31 +125,26 @@ class Driver:
             kind, data = report_failure(intent.step, error, self.on_error)
         else:
             kind, data = await attempt(self.workflow, intent, context, self.on_error, leftovers)
-        self.unsaved[place] = intent._replace(at=self.store.clock(), kind=kind, data=data)
+        self.unsaved[place] = Entry(self.store.clock(), intent.step, kind, data, intent.action)
         self.queues.leave(intent.step)
         if kind in SILENCES and leftovers:  # so that no person can declare it absent either
-            lock = Presence(self.store, lock_name(self.instance.id, place))
+            lock = Presence(self.store, lock_name(self.id, place))
             ended = asyncio.gather(*leftovers, return_exceptions=True)
             ended.add_done_callback(lambda _: lock.close())
 
     async def _stop(self) -> None:
-        cut_off = [call for call in self.calls.values() if call.cancel()]
+        """If we were stopped halfway, stop the calls and journal that."""
         try:
-            if cut_off:
+            if cut_off := [call for call in self.calls.values() if call.cancel()]:
                 await asyncio.gather(*cut_off, return_exceptions=True)
         finally:
             self.active = False
             if self.calls or self.unsaved or self.queues.places:
                 self.calls.clear()
-                self.queues.keep_only(set())
-                with suppress(LedgerError):  # we stay the owner, and try again later
-                    self.hand_over()
-
-    def hand_over(self) -> None:
-        """Journal the answers that we hold, and let another engine have the instance."""
-        try:
-            self._turn(last=True)
-        except BaseException as error:
-            if not isinstance(error, LedgerError):  # only a store's trouble is worth waiting out
-                self.unsaved = {}
-            raise
+                self.queues.admit([], running=())
+                try:
+                    with suppress(LedgerError):  # we stay the owner, and try again later
+                        self.turn(last=True)
+                except BaseException:  # only a store's trouble is worth waiting out
+                    self.unsaved.clear()
+                    raise

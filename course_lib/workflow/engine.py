@@ -6,10 +6,12 @@ from typing import Self
 
 from course_lib.graph import GraphError
 from course_lib.store import Admission, Entry, Instance, LedgerBusy, Presence, Store
+from course_lib.workflow.decision import decide
 from course_lib.workflow.definition import Workflow
 from course_lib.workflow.driver import BUSY_PAUSE, Driver
 from course_lib.workflow.handlers import OnError, log
 from course_lib.workflow.history import History
+from course_lib.workflow.nodes import TERMINAL_STATES
 from course_lib.workflow.queues import Limits
 from course_lib.workflow.status import Status, status_of
 from course_lib.workflow.validation import check_bound, validate_workflow
@@ -61,9 +63,10 @@ class Engine:
     def status(self, instance_id: str) -> Status:
         """Where the instance stands now, or KeyError."""
         with self.store.db.transaction("DEFERRED"):
-            instance, journal = self.store.instance(instance_id), self.store.journal(instance_id)
-            workflow = definition_of(instance, self._definition(instance), self.store)
-        return status_of(workflow, instance, History(journal), self.store.clock())
+            instance = self.store.instance(instance_id)
+            history = History(self.store.journal(instance_id))
+            workflow = definition_of(instance, self._definition(instance), history, self.store)
+        return status_of(instance, history, decide(workflow, history, self.store.clock()))
 
     def approve(self, instance_id: str, step: str | None = None, *, by: str = "") -> bool:
         """Answer an open approval. False if it comes too early, too late or a second time."""
@@ -93,7 +96,7 @@ class Engine:
         """Do all that can be done now. Leave alone an instance that a live engine is running."""
         await self._advance(instance_id)
 
-    async def _advance(self, instance_id: str) -> Driver | None:
+    async def _advance(self, instance_id: str) -> Status | None:
         if not (driver := self._drivers.get(instance_id)):
             instance = self.store.instance(instance_id)
             if instance.state:
@@ -103,25 +106,24 @@ class Engine:
             return None
         if self.name not in self.store.present:  # we were closed, and would pass for dead
             self._presence = Presence(self.store, self.name)
+        pausing = False
         try:
-            await driver.advance()
+            status = await driver.advance()
+            pausing = status is not None and status.state == "running"
+            return status
         finally:
-            if not (driver.unsaved or (driver.pausing and len(self._drivers) <= MOST_DRIVERS)):
+            if not (driver.unsaved or (pausing and len(self._drivers) <= MOST_DRIVERS)):
                 del self._drivers[instance_id]
             if self._closed:
                 self.close()
-        return driver
 
     async def run(self, instance_id: str, *, to_end: bool = False) -> Status:
         """Run until the instance ends or waits for a person; with `to_end`, wait for them too."""
         while True:
-            driver, instance = await self._advance(instance_id), self.store.instance(instance_id)
-            if driver and instance.state and "ended" in driver.history.whole:  # it has it all
-                return status_of(driver.workflow, instance, driver.history, self.store.clock())
-            if instance.state or not (driver and driver.pausing):
-                status = self.status(instance_id)
-                if instance.state or (status.state == "waiting" and not to_end):
-                    return status
+            status = await self._advance(instance_id) or self.status(instance_id)
+            if status.state in TERMINAL_STATES or (status.state == "waiting" and not to_end):
+                return status
+            instance = self.store.instance(instance_id)
             await self.store.changes.wait(instance_id, None if instance.owner else instance.wake_at)
 
     async def serve(self, *, workers: int = 32) -> None:
@@ -171,7 +173,7 @@ class Engine:
         if not any(driver.active for driver in self._drivers.values()):
             for driver in self._drivers.values():
                 if driver.unsaved:
-                    driver.hand_over()
+                    driver.turn(last=True)
             self._presence.close()
 
     def __enter__(self) -> Self:

@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from contextvars import copy_context
 from inspect import isawaitable, iscoroutinefunction
 from typing import Any
@@ -21,6 +21,7 @@ from course_lib.workflow.nodes import Step
 
 Answer = tuple[str, Any]
 OnError = Callable[[str, BaseException], object]
+INTERRUPTED: Answer = "interrupted", None
 DEEPEST = 100  # lists and dicts inside each other; Python cannot read back much more
 GRACE = 3  # how many more timeouts an attempt that cannot be stopped gets, before a look-up
 
@@ -33,17 +34,15 @@ async def attempt(
 ) -> Answer:
     """The answer to `intent`. Nothing that the handler raises gets out, except Ctrl+C."""
     step = workflow[intent.step]
-    acts = isinstance(step, Step) and step.effect and intent.action != "reconcile"
-    with watch_leftovers(leftovers) if acts else nullcontext():
-        try:
-            return await _call(workflow, intent, context, leftovers)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            if isinstance(error, asyncio.CancelledError) and being_cancelled():
-                kind, data = "interrupted", None
-            else:
-                kind, data = report_failure(intent.step, error, on_error)
+    if isinstance(step, Step) and step.effect and intent.action != "reconcile":
+        watch_leftovers(leftovers)
+    try:
+        return await _call(workflow, intent, context, leftovers)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        stopped = isinstance(error, asyncio.CancelledError) and being_cancelled()
+        kind, data = INTERRUPTED if stopped else report_failure(intent.step, error, on_error)
     if kind in SILENCES and not all(work.done() for work in leftovers):
         data = (data or {}) | STILL_RUNNING
     return kind, data

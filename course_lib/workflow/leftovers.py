@@ -1,8 +1,6 @@
 """Find the threads and tasks that an attempt leaves running. They may yet have its effect."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -10,16 +8,11 @@ Work = set[asyncio.Future[Any]]
 _running: ContextVar[Work | None] = ContextVar("running", default=None)
 
 
-@contextmanager
-def watch_leftovers(running: Work) -> Iterator[None]:
-    """Keep in `running` each task and executor job that the block starts, until it ends."""
+def watch_leftovers(running: Work) -> None:
+    """Keep in `running` each task and executor job that the current task starts, until it ends."""
     if not hasattr(loop := asyncio.get_running_loop(), "notes_leftovers"):
         _wrap(loop)
-    token = _running.set(running)
-    try:
-        yield
-    finally:
-        _running.reset(token)
+    _running.set(running)
 
 
 def _wrap(loop: Any) -> None:

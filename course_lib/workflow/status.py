@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from course_lib.store import Entry, Instance
-from course_lib.workflow.decision import decide
-from course_lib.workflow.definition import Workflow
+from course_lib.workflow.decision import Decision
 from course_lib.workflow.history import History
 
 
@@ -24,9 +23,8 @@ class Status:
     journal: list[Entry] = field(repr=False)
 
 
-def status_of(workflow: Workflow, instance: Instance, history: History, now: float) -> Status:
+def status_of(instance: Instance, history: History, decision: Decision) -> Status:
     """An approval whose time is up is closed, even if no engine has yet written that down."""
-    decision = decide(workflow, history, now)
     kinds = {*history.whole, *(entry.kind for entry in decision.entries)}
     begun = [name for name in history.runs if decision.outcomes.get(name, "gone") is None]
     asked = [name for name in begun if history.runs[name].last.kind == "asked"]

@@ -7,6 +7,7 @@ from typing import Any
 
 from course_lib.store import Instance, Store
 from course_lib.workflow.definition import Workflow
+from course_lib.workflow.history import History
 
 # These say how hard to try from now on, so they cannot alter the meaning of what is journalled.
 FREE = ("timeout", "deadline", "attempts", "backoff", "expires", "reconcile", "version", "note")
@@ -31,23 +32,22 @@ def as_text(workflow: Workflow) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
-def definition_of(instance: Instance, workflow: Workflow, store: Store) -> Workflow:
+def definition_of(instance: Instance, ours: Workflow, history: History, store: Store) -> Workflow:
     """The definition to read the instance's journal by, or DefinitionChanged."""
     recorded = store.definition(instance.id)
-    if recorded and recorded == as_text(workflow):
-        return workflow
-    original = Workflow.from_data(json.loads(recorded)) if recorded else workflow
+    if recorded == as_text(ours) or not (recorded or history.runs):
+        return ours
+    # With no record, all that we have to go by is which steps the instance has begun.
+    original = Workflow.from_data(json.loads(recorded)) if recorded else ours
     if instance.state:
         return original
-    # With no record, all that we have to go by is which steps the instance has begun.
-    begun = [] if recorded else [entry.step for entry in store.journal(instance.id)]
-    refuse_changes(instance.id, original, workflow, *begun)
-    return workflow
+    refuse_changes(instance.id, original, ours, *history.runs)
+    return ours
 
 
 def refuse_changes(instance_id: str, old: Workflow, new: Workflow, *begun: str) -> None:
     """Raise DefinitionChanged, with each edit that could alter the meaning of a journal."""
-    known = dict.fromkeys(filter(None, [*old.by_name, *begun]))
+    known = dict.fromkeys([*old.by_name, *begun])
     changes = [f'"{name}" is gone' for name in known if name not in new]
     changes += [f'"{name}" is new' for name in new.by_name if name not in known]
     knock_on = ("after", "after_any") if changes else ()

@@ -136,4 +136,4 @@ class RunningInstance:
         return json.dumps(fields | page)
 
     def status_at(self, now: float) -> Status:
-        return status_of(self.workflow, self.instance, self.journal, now)
+        return status_of(self.instance, self.journal, decide(self.workflow, self.journal, now))
