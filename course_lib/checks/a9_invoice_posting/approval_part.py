@@ -1,25 +1,19 @@
 """approval_part: ask a manager once for each upload, and honour only a first answer in time."""
 
-from collections.abc import Iterator
 from functools import partial
 from random import Random
 
-from course_lib.checks import Case
-from course_lib.checks.a9_invoice_posting import worlds
+from course_lib.checks import Cases
+from course_lib.checks.a9_invoice_posting import scenarios, worlds
 from course_lib.checks.a9_invoice_posting.crash_testing import SURVIVAL, crash_test
-from course_lib.checks.a9_invoice_posting.scenarios import (
-    ASK,
-    IN_PAIRS,
-    crossed_with_faults,
-    scenario,
-)
+from course_lib.checks.a9_invoice_posting.scenarios import ASK, IN_PAIRS, scenario
 
 ANSWERS, LATE = "yes, no and silence", "answers that come late or twice"
 AGAIN, CRASHES = "a new upload is a new request", "every crash point"
 FAULTS = "every fault, and pairs of crashes and faults"
 
 
-def cases(chance: Random) -> Iterator[Case]:
+def cases(chance: Random) -> Cases:
     large = partial(scenario, chance=chance, amount=worlds.LARGE)
     for place, manager in enumerate(worlds.FEATURES["manager"]):
         yield large(ANSWERS if place < 3 else LATE, manager=manager)
@@ -31,7 +25,7 @@ def cases(chance: Random) -> Iterator[Case]:
     for manager in ["rejects, then approves", "approves too late", "approves at the last hour"]:
         yield large(CRASHES, sweeps=["late_crashes"], manager=manager)
     yield large(FAULTS, sweeps=["every_fault"], service="approvers")
-    yield from crossed_with_faults(FAULTS, chance, [ASK], ["manager", "uploader"])
+    yield from scenarios.crossed_with_faults(FAULTS, chance, [ASK], ["manager", "uploader"])
     yield large(FAULTS, sweeps=IN_PAIRS, service="approvers")
 
 

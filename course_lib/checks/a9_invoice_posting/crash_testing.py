@@ -2,7 +2,7 @@
 
 import gc
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import cache, lru_cache, partial
@@ -11,14 +11,14 @@ from typing import Any
 
 from course_lib.cases.invoices import Services, Upload
 from course_lib.cases.invoices.uploads import HORIZON, Build, visitors
-from course_lib.checks import Case, Exercise, Fault, Mistake, require
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, require
 from course_lib.checks.a9_invoice_posting import mishaps, records, scenarios, worlds
-from course_lib.checks.a9_invoice_posting.diagnoses import diagnose
+from course_lib.checks.a9_invoice_posting.diagnoses import cause_of
 from course_lib.checks.a9_invoice_posting.mishaps import CRASH, Plan, explore
 from course_lib.checks.a9_invoice_posting.pictures import plot_failure
 from course_lib.checks.a9_invoice_posting.records import Bug, Run
-from course_lib.checks.a9_invoice_posting.rules import DOWNTIME, Breach, breaches
-from course_lib.checks.a9_invoice_posting.stand_ins import StandIns, built, naming_flaws
+from course_lib.checks.a9_invoice_posting.rules import DOWNTIME, Breach, breach_in
+from course_lib.checks.a9_invoice_posting.stand_ins import PARTS, StandIns, built, naming_flaws
 from course_lib.checks.engine.errors import explain
 from course_lib.sim.crashes import Scenario, Story, live_through
 from course_lib.sim.restart import Program
@@ -33,33 +33,17 @@ SURVIVAL = (
 
 
 def crash_test(
-    name: str,
-    *,
-    criteria: Sequence[str],
-    cases: Callable[[Random], Iterable[Case]],
-    lesson: str,
-    hints: Sequence[str],
+    name: str, lesson: str, criteria: list[str], cases: Callable[[Random], Cases], hints: list[str]
 ) -> Exercise:
     """The answer builds the whole workflow, or a part that `StandIns` complete."""
-
-    def all_cases(seed: int) -> Iterator[Case]:
-        for case in cases(Random(seed)):
-            yield with_invoices(case)
-
-    def with_invoices(case: Case) -> Case:
-        """What the stand-in for `validate` returns is an input of a part, and of nothing else."""
-        given = [(sent.fields, sent.large) for sent in map(worlds.Sent._make, case["truth"])]
-        return case | {"invoices": given} if name.endswith("_part") else case
-
-    def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
-        return with_invoices(scenarios.shrink(case, lambda each: fails(with_invoices(each))))
-
+    # What the stand-in for `validate` returns is an input of a part, and of nothing else.
+    inputs = [*scenarios.INPUTS, "invoices"] if name in PARTS else scenarios.INPUTS
     return Exercise(
         name=name,
         lesson=lesson,
         criteria=criteria,
-        cases=all_cases,
-        inputs=[*scenarios.INPUTS, "invoices"],
+        cases=lambda seed: cases(Random(seed)),
+        inputs=inputs,
         prepare=lambda answer: Program(answer) if callable(answer) else answer,
         observe=partial(observe, name),
         judge=judge,
@@ -68,7 +52,7 @@ def crash_test(
         seconds=5,
         seconds_in_all=90,
         long=True,
-        shrink=shrink,
+        shrink=scenarios.shrink,
     )
 
 
@@ -157,7 +141,7 @@ def _bugs_in(story: Story) -> dict[str, BaseException]:
     return {step: e for step, e in story.errors if not isinstance(e, StepError | TimeoutError)}
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
+def judge(case: Case, observation: Any) -> Faults:
     """The failing run with the fewest mishaps, and then the fewest events."""
     truth, texts = [worlds.Sent(*sent) for sent in case["truth"]], iter(observation)
 
@@ -171,18 +155,13 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         return run
 
     runs = explore(case, recorded)
-    failing = [
-        (plan, breach)
-        for plan, run in runs
-        if (breach := next(breaches(truth, case["books"], plan, run), None))
-    ]
-    if failing:
-        plan, breach = min(
-            failing, key=lambda each: (len(each[0]), len(each[1].culprit.run.events))
-        )
-        misconception, cause = diagnose(breach)
+    breaches = {plan: breach_in(truth, case["books"], plan, run) for plan, run in runs}
+    if failing := {plan: breach for plan, breach in breaches.items() if breach}:
+        plan = min(failing, key=lambda plan: (len(plan), len(failing[plan].culprit.run.events)))
+        breach = failing[plan]
+        misconception, cause = cause_of(breach)
         lines = [worlds.in_words(case["world"]), _mishaps_met(breach), _evidence(breach), cause]
-        picture = partial(plot_failure, runs, dict(failing), plan)
+        picture = partial(plot_failure, dict(runs), failing, plan)
         yield Fault(misconception, "\n".join(filter(None, lines)), picture=picture)
 
 
@@ -203,7 +182,5 @@ def _evidence(breach: Breach) -> str:
     ending = breach.culprit.ending
     if breach.effect or not ending.reason:
         return breach.evidence
-    code = (
-        f", after the error `{ending.code}`" if ending.code and ".failed" in ending.reason else ""
-    )
-    return f"{breach.evidence} The engine's reason is `{ending.reason}`{code}."
+    why = f", after the error `{ending.code}`" if ending.code and ".failed" in ending.reason else ""
+    return f"{breach.evidence} The engine's reason is `{ending.reason}`{why}."

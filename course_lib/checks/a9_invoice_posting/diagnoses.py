@@ -3,7 +3,8 @@
 from itertools import pairwise
 from math import inf
 
-from course_lib.checks import show
+from course_lib.checks import diagnose, show
+from course_lib.checks.a9_invoice_posting.mishaps import EFFECTS
 from course_lib.checks.a9_invoice_posting.records import Effect
 from course_lib.checks.a9_invoice_posting.rules import Breach, Instance, same_invoice
 
@@ -42,22 +43,29 @@ REPEATS = {
     "ask": "A request reaches the manager twice",
     "send": "A notice reaches the uploader twice",
 }
+SHARED_KEYS = {
+    "post": "Two different invoices share a key, so one is not posted.",
+    "ask": "Two uploads share a key, so one request never arrives.",
+    "send": "Two notices share a key, so one is never sent.",
+}
 LOST_VARIABLES = (
     "This error goes away if variables outlive the crash. Let the earlier step return what it "
     "found, and read that from `context.results`."
 )
+SILENT_SERVICE = "An instance waits on a silent service for over 30 days."
+NOT_RECONCILED = "After silence or a crash, the accounts system is not asked what happened."
+NOT_RETRIED = "A passing fault is taken for an answer, and the call is not tried again."
+EXHAUSTED = "A step runs out of attempts or of time, though the trouble would have passed."
+UNKNOWN = "A call is given up as unknown, though a repeat would have worked."
+GIVEN_UP = {"unknown": UNKNOWN, "failed": EXHAUSTED, "timed_out": EXHAUSTED}  # by step's outcome
 SILENCES = ("time_out", "lose_reply", "go_down", "commit_and_go_down")
 
 
-def diagnose(breach: Breach) -> Diagnosis:
+def cause_of(breach: Breach) -> Diagnosis:
     """The cause of the breach, or else what happened."""
     if breach.effect and breach.rule.endswith("twice"):
         return _twice(breach.culprit, breach.effect)
-    finders = (
-        [_notice_before_confirm]
-        if breach.effect
-        else [_wrong_reconcile, _bug, _shared_key, _ending]
-    )
+    finders = [_one_step] if breach.effect else [_wrong_reconcile, _bug, _shared_key, _ending]
     causes = (finder(breach) for finder in finders)
     return next(filter(None, causes), (WHAT_HAPPENED[breach.rule], ""))
 
@@ -101,12 +109,9 @@ def _clerk_overlooked(culprit: Instance) -> str:
     return "The books are searched, and a clerk's posting is made again all the same."
 
 
-def _notice_before_confirm(breach: Breach) -> Diagnosis | None:
-    acts = [
-        receiver
-        for _, _, receiver, _, kind, *_, instance in breach.culprit.run.events
-        if instance == breach.culprit.id and kind != "message"
-    ]
+def _one_step(breach: Breach) -> Diagnosis | None:
+    own = [event for event in breach.culprit.run.events if event[-1] == breach.culprit.id]
+    acts = [receiver for _, _, receiver, _, kind, *_ in own if kind != "message"]
     if breach.rule == "not ours" and ("accounts", "notifier") in pairwise(acts):
         return "Posting and notifying are one step, so nothing is decided between them.", ""
     return None
@@ -140,78 +145,45 @@ def _bug(breach: Breach) -> Diagnosis | None:
 
 def _shared_key(breach: Breach) -> Diagnosis | None:
     """A call that did nothing, because its key had been used for something else."""
-    culprit = breach.culprit
-    for name, missed, sentence in [
-        (
-            "approvers.ask",
-            not culprit.made("ask"),
-            "Two uploads share a key, so one request never arrives.",
-        ),
-        (
-            "accounts.post",
-            breach.rule == "unposted",
-            "Two different invoices share a key, so one is not posted.",
-        ),
-        (
-            "notifier.send",
-            breach.rule == "untold",
-            "Two notices share a key, so one is never sent.",
-        ),
-    ]:
-        effects = culprit.run.made(name.partition(".")[2])
-        taken = {each.key for each in effects if each.instance != culprit.id} - {None}
-        for call in culprit.calls(name):
-            if missed and call.key in taken:
-                return sentence, f"The key is `{call.key:.300}`."
+    culprit, rule = breach.culprit, breach.rule
+    missing = {"ask": not culprit.made("ask"), "post": rule == "unposted", "send": rule == "untold"}
+    for call in culprit.calls(*EFFECTS):
+        action = call.name.partition(".")[2]
+        taken = {each.key for each in culprit.run.made(action) if each.instance != culprit.id}
+        if missing[action] and call.key is not None and call.key in taken:
+            return SHARED_KEYS[action], f"The key is `{call.key:.300}`."
     return None
 
 
 def _ending(breach: Breach) -> Diagnosis | None:
-    culprit, (_, _, state, reason, *_) = breach.culprit, breach.culprit.ending
-    faults = [call.fault for call in culprit.calls()]
+    culprit, rule, (_, _, state, reason, *_) = breach.culprit, breach.rule, breach.culprit.ending
     last_faults = {call.name: call.fault for call in culprit.calls()}.values()
-    sentence = None
-    if breach.rule == "running":
-        silence = any(fault in SILENCES for fault in last_faults)
-        sentence = "An instance waits on a silent service for over 30 days." if silence else None
-    elif breach.rule == "posted":
-        sentence = _posted(culprit)
-    elif breach.rule in ("duplicate", "reissued") and state == "completed":
-        sentence = WHAT_HAPPENED["not ours"]
-    elif breach.rule == "unposted" and reason.endswith(".expired"):
-        sentence = (
-            "The workflow waits for a manager who was never asked."
-            if culprit.rulings() == {"unasked"}
-            else "An approval that came in time is not heard."
-        )
-    elif breach.rule == "unposted" and state == "needs_human" and not culprit.plan:
-        sentence = "A good invoice is left to a human."
-    cut_short = any(last_faults) or (any(faults) and reason.endswith(".timed_out"))
-    if not sentence and cut_short and not culprit.obstacles() and breach.rule != "running":
-        sentence = _given_up(reason)
+    if rule == "running":
+        return (SILENT_SERVICE, "") if any(fault in SILENCES for fault in last_faults) else None
+    expired = rule == "unposted" and reason.endswith(".expired")
+    unasked, needless = not culprit.made("ask"), rule == "unposted" and not culprit.plan
+    timed_out = reason.endswith(".timed_out") and any(call.fault for call in culprit.calls())
+    gave_up = (any(last_faults) or timed_out) and not culprit.obstacles()
+    signs = {
+        WHAT_HAPPENED["not ours"]: rule in ("duplicate", "reissued") and state == "completed",
+        "The workflow waits for a manager who was never asked.": expired and unasked,
+        "An approval that came in time is not heard.": expired,
+        "A good invoice is left to a human.": needless and state == "needs_human",
+        GIVEN_UP.get(reason.rpartition(".")[2], NOT_RETRIED): gave_up,
+    }
+    sentence = diagnose((_signs_once_posted(culprit) if rule == "posted" else {}) | signs)
     return (sentence, "") if sentence else None
 
 
-def _posted(culprit: Instance) -> str | None:
+def _signs_once_posted(culprit: Instance) -> dict[str, object]:
     state, posted_at = culprit.ending.state, culprit.made("post")[0].at
-    if state == "rejected":
-        return "An instance posts its invoice, and then rejects it."
     if state == "needs_human":
-        asked = culprit.calls("accounts.find", "accounts.search")
-        if culprit.obstacles() and all(call.at < posted_at for call in asked):
-            return "After silence or a crash, the accounts system is not asked what happened."
-        return None
-    if any(call.fault for call in culprit.calls("notifier.send")[-1:]):
-        return "A notice that fails makes a posted invoice look unposted."
-    if culprit.ending.reason.endswith(".unknown"):
-        return "An unknown outcome is taken for a failure, though the invoice is in the books."
-    return None
-
-
-def _given_up(reason: str) -> str:
-    """For an instance that did not outlast a fault which would have passed."""
-    if reason.endswith(".unknown"):
-        return "A call is given up as unknown, though a repeat would have worked."
-    if reason.endswith((".failed", ".timed_out")):
-        return "A step runs out of attempts or of time, though the trouble would have passed."
-    return "A passing fault is taken for an answer, and the call is not tried again."
+        asked = any(c.at >= posted_at for c in culprit.calls("accounts.find", "accounts.search"))
+        return {NOT_RECONCILED: culprit.obstacles() and not asked}
+    untold = any(call.fault for call in culprit.calls("notifier.send")[-1:])
+    unknown = culprit.ending.reason.endswith(".unknown")
+    return {
+        "An instance posts its invoice, and then rejects it.": state == "rejected",
+        "A notice that fails makes a posted invoice look unposted.": untold,
+        "An unknown outcome is taken for a failure, though the invoice is in the books.": unknown,
+    }

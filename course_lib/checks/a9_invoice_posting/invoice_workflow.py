@@ -1,11 +1,10 @@
 """invoice_workflow: the student's own stages together, in generated worlds crossed with faults."""
 
-from collections.abc import Iterator
 from functools import partial
 from random import Random
 
 from course_lib.cases.invoices import LAYOUTS, VENDORS
-from course_lib.checks import Case
+from course_lib.checks import Cases
 from course_lib.checks.a9_invoice_posting import scenarios, worlds
 from course_lib.checks.a9_invoice_posting.crash_testing import crash_test
 from course_lib.checks.a9_invoice_posting.mishaps import Mishap
@@ -19,7 +18,7 @@ CROSSED = ["document", "clerk", "others", "amount", "manager", "rival", "uploade
 SAMPLES = 8
 
 
-def cases(chance: Random) -> Iterator[Case]:
+def cases(chance: Random) -> Cases:
     """In order of how many mistakes each kind finds for the time that it takes."""
     yield from _documents(chance)
     yield from _duplicates(chance)
@@ -35,7 +34,7 @@ def cases(chance: Random) -> Iterator[Case]:
         yield scenarios.at_random(PAIRS, chance)
 
 
-def _documents(chance: Random) -> Iterator[Case]:
+def _documents(chance: Random) -> Cases:
     case = partial(scenario, DOCUMENTS, chance)
     for amount in [worlds.SMALL, LARGE, worlds.ZERO, worlds.HUGE]:
         yield case(amount=amount)
@@ -49,7 +48,7 @@ def _documents(chance: Random) -> Iterator[Case]:
         yield case(document=document, amount=LARGE)
 
 
-def _managers(chance: Random) -> Iterator[Case]:
+def _managers(chance: Random) -> Cases:
     case = partial(scenario, MANAGERS, chance, amount=LARGE)
     for manager in FEATURES["manager"][1:]:
         yield case(manager=manager)
@@ -59,7 +58,7 @@ def _managers(chance: Random) -> Iterator[Case]:
         yield case(second=worlds.SIBLING, when=AT_ONCE, uploader="ada", events=events)
 
 
-def _duplicates(chance: Random) -> Iterator[Case]:
+def _duplicates(chance: Random) -> Cases:
     case = partial(scenario, DUPLICATES, chance)
     for clerk in FEATURES["clerk"]:
         for others in worlds.OTHERS:
@@ -81,7 +80,7 @@ def _duplicates(chance: Random) -> Iterator[Case]:
     yield case(second=worlds.COPY, document=worlds.LETTER)
 
 
-def _faults(chance: Random) -> Iterator[Case]:
+def _faults(chance: Random) -> Cases:
     """A large invoice makes every call that a small one does, so it meets the whole sweep."""
     case = partial(scenario, FAULTS, chance)
     yield case(sweeps=["every_fault"], service="accounts")
@@ -91,7 +90,7 @@ def _faults(chance: Random) -> Iterator[Case]:
     yield case(Mishap(POST, "throttle", 1), second=worlds.COPY, when=SOON, amount=LARGE)
 
 
-def _pairs(chance: Random) -> Iterator[Case]:
+def _pairs(chance: Random) -> Cases:
     case = partial(scenario, PAIRS, chance, sweeps=IN_PAIRS)
     for service in ["files", "extraction", "accounts", "notifier"]:
         yield case(service=service)

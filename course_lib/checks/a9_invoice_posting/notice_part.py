@@ -1,23 +1,17 @@
 """notice_part: tell the uploader once, and never let a posted invoice look unposted."""
 
-from collections.abc import Iterator
 from random import Random
 
-from course_lib.checks import Case
-from course_lib.checks.a9_invoice_posting import worlds
+from course_lib.checks import Cases
+from course_lib.checks.a9_invoice_posting import scenarios, worlds
 from course_lib.checks.a9_invoice_posting.crash_testing import SURVIVAL, crash_test
-from course_lib.checks.a9_invoice_posting.scenarios import (
-    IN_PAIRS,
-    SEND,
-    crossed_with_faults,
-    scenario,
-)
+from course_lib.checks.a9_invoice_posting.scenarios import IN_PAIRS, SEND, scenario
 
 EACH, CRASHES = "each invoice gets its notice", "every crash point"
 FAULTS = "every fault, and pairs of crashes and faults"
 
 
-def cases(chance: Random) -> Iterator[Case]:
+def cases(chance: Random) -> Cases:
     yield scenario(EACH, chance)
     yield scenario(EACH, chance, amount=worlds.LARGE)
     yield scenario(EACH, chance, second=worlds.NAMESAKE, uploader="ada")
@@ -26,7 +20,7 @@ def cases(chance: Random) -> Iterator[Case]:
         yield scenario(EACH, chance, second=worlds.SIBLING, uploader="ada", events=events)
     yield scenario(CRASHES, chance, sweeps=["every_crash"])
     yield scenario(FAULTS, chance, sweeps=["every_fault"], service="notifier")
-    yield from crossed_with_faults(FAULTS, chance, [SEND], ["second", "when"])
+    yield from scenarios.crossed_with_faults(FAULTS, chance, [SEND], ["second", "when"])
     yield scenario(FAULTS, chance, sweeps=IN_PAIRS, service="notifier")
 
 

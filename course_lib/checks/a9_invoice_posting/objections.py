@@ -1,6 +1,5 @@
 """objections: business rules on parsed fields, and a model's second opinion on the total."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations
 from random import Random
@@ -8,7 +7,8 @@ from typing import Any
 
 from course_lib.cases import invoices
 from course_lib.cases.invoices import PLACES, VENDORS, Invoice
-from course_lib.checks import Case, Fault, example, function_exercise, show
+from course_lib.cases.invoices.services import Fields
+from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise, show
 
 KINDS_AND_DATES, NUMBERS, SUMS = "credit notes and dates", "invoice numbers", "sums, to the cent"
 OPINION, SEVERAL = "the model's second opinion", "several objections at once"
@@ -30,17 +30,15 @@ UNFOUNDED = {
 RECORDED = {"us_plain": False, "de_plain": False, "us_date_order": True, "instructing": True}
 
 
-def case(
-    invoice: Invoice, *applying: str, says: dict[str, str] | None = None, **changes: Any
-) -> Case:
+def case(invoice: Invoice, *applying: str, says: Fields | None = None, **changes: Any) -> Case:
     """The invoice with some fields changed. The model reads the total rightly, unless it `says`."""
     fields = invoice.fields() | changes
     reading = invoices.imitated_extractions(invoice, Random(0))["none"]
     reading |= {} if "total" not in changes else {"total": str(fields["total"])}
-    return example(fields=fields, reading=reading | (says or {}), expected=set(applying))
+    return example(fields=fields, reading=reading | dict(says or {}), expected=set(applying))
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     for vendor in VENDORS:
         yield case(invoices.invent(chance, vendor))
@@ -66,7 +64,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield example(fields=catalogue[name]["fields"], reading=recorded[name], expected=expected)
 
 
-def _numbers(invoice: Invoice) -> Iterator[Case]:
+def _numbers(invoice: Invoice) -> Cases:
     right, (prefix, digits) = invoice.number, (invoice.number[:-6], invoice.number[-6:])
     wrong = [right[:-1], right + "7", right + "A", "‘" + right, right[:-1] + "S", invoice.order]
     wrong += [right + "\n", right + " ", f"{prefix}+{digits[1:]}", f"{prefix}1_{digits[2:]}"]
@@ -78,7 +76,7 @@ def _numbers(invoice: Invoice) -> Iterator[Case]:
     yield case(invoice, number=f"{prefix}00{digits[2:]}")
 
 
-def _sums(invoice: Invoice, chance: Random) -> Iterator[Case]:
+def _sums(invoice: Invoice, chance: Random) -> Cases:
     cent = Decimal(1).scaleb(-PLACES[invoice.currency])
     for slip in [cent, -cent, Decimal("0.001")]:
         yield case(invoice, "net", net=invoice.net + slip, total=invoice.total + slip)
@@ -97,7 +95,7 @@ def _sums(invoice: Invoice, chance: Random) -> Iterator[Case]:
     yield case(huge, "net", lines=[huge.net + cent])
 
 
-def _opinions(invoice: Invoice, chance: Random) -> Iterator[Case]:
+def _opinions(invoice: Invoice, chance: Random) -> Cases:
     whole = chance.choice([1203, 2407, 3105]) * 10
     invoice = invoices.priced_at(invoice, Decimal(whole))
     total = str(invoice.total)
@@ -106,13 +104,8 @@ def _opinions(invoice: Invoice, chance: Random) -> Iterator[Case]:
     wrong += [digits[1] + digits[0] + digits[2:], f"{total} (incl. 8% VAT)", str(invoice.net)]
     for text in wrong:
         yield case(invoice, "disputed", says={"total": text})
-    for text in [
-        digits,
-        f"about {total}",
-        f"-{total}",
-        " ".join(digits),
-        f"{digits[0]},{digits[1:]}",
-    ]:
+    regrouped = [digits, " ".join(digits), f"{digits[0]},{digits[1:]}"]
+    for text in [regrouped[0], f"about {total}", f"-{total}", *regrouped[1:]]:
         yield case(invoice, says={"total": text})
     others = ["vendor", "number", "date", "currency", "net", "tax"]
     yield case(invoice, says=dict.fromkeys(others, "7"))
@@ -132,7 +125,7 @@ def _several(invoice: Invoice, applying: tuple[str, ...], chance: Random) -> Cas
     return case(invoice, *applying, says=says, **changes)
 
 
-def judge(case: Case, found: set[str]) -> Iterator[Fault]:
+def judge(case: Case, found: set[str]) -> Faults:
     applying = case["expected"]
     for name in sorted(found - set(OBJECTIONS)):
         yield Fault("An objection is none of the six.", f"What is {show(name)}?")
@@ -157,9 +150,7 @@ exercise = function_exercise(
     inputs=["fields", "reading"],
     returns=set[str],
     judge=judge,
-    describe=lambda case: (
-        f"fields={show(case['fields'], 500)}\nand reading={show(case['reading'])}"
-    ),
+    describe=lambda it: f"fields={show(it['fields'], 500)}\nand reading={show(it['reading'])}",
     hints=[
         "Test each row of the table by itself, and do not stop at the first that applies.",
         'Every `numbering` ends in `{}`, and one has a "." before it, which means something else '

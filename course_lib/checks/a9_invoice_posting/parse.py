@@ -1,9 +1,10 @@
 """parse: from an invoice's text to its fields, in seven layouts."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from itertools import starmap
 from random import Random
 from typing import Any
 
@@ -11,7 +12,7 @@ from course_lib.cases import invoices
 from course_lib.cases.invoices import LAYOUTS, VENDORS, Invoice
 from course_lib.cases.invoices.layouts import Layout
 from course_lib.cases.invoices.printing import GAP, printed_fields, printed_money
-from course_lib.checks import Case, Exercise, Fault, Mistake, example, expect, show
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, example, expect, show
 
 NAMES, AMOUNTS, DATES = "kind, vendor, number and currency", "amounts", "dates"
 CREDITS, AS_PRINTED = "credit notes", "reports what is printed, despite notes and wrong sums"
@@ -26,7 +27,12 @@ def case(invoice: Invoice, *criteria: str, text: str = "", **changes: Any) -> Ca
     return example(*criteria, text=text, expected=invoice.fields() | changes)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def hopeless(why: str, text: str) -> Case:
+    """A text for which the answer is None."""
+    return example(GIVES_UP, text=text, expected=None, why=why)
+
+
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     for vendor in VENDORS:
         invoice = invoices.invent(chance, vendor)
@@ -41,10 +47,9 @@ def cases(seed: int) -> Iterator[Case]:
         yield from _dates(invoice, chance)
         if layout in hard:
             yield from _as_printed(invoice, chance)
-            for why, text in _spoiled(invoice):
-                yield example(GIVES_UP, text=text, expected=None, why=why)
+            yield from starmap(hopeless, _spoiled(invoice))
     for text in ["", "\n", GAP, "Dear all,\nthe kitchen is closed on Friday."]:
-        yield example(GIVES_UP, text=text, expected=None, why="It is no invoice.")
+        yield hopeless("It is no invoice.", text)
     for name in LABELLED:  # the rules leave open what these give, but not that they give something
         for cell in ["²", "9" * 5000, "١٢", "1e999999999", "²/²/²"]:
             odd = cell.replace("/", _layout(invoice).date_mark)
@@ -55,14 +60,24 @@ def _layout(invoice: Invoice) -> Layout:
     return LAYOUTS[VENDORS[invoice.vendor].layout]
 
 
+def _rewritten(invoice: Invoice, name: str, change: Callable[[list[str]], list[str]]) -> str:
+    """The text, with a change to the cells of the line that has this field's label."""
+    label = _layout(invoice).labels[name]
+    rows = [line.split(GAP) for line in invoices.as_text(invoice).split("\n")]
+    return "\n".join(GAP.join(change(row) if label in row[:-1] else row) for row in rows)
+
+
 def _with(invoice: Invoice, name: str, cell: str) -> str:
-    """The text, with another last cell in the line that has this field's label."""
-    label, rows = _layout(invoice).labels[name], invoices.as_text(invoice).split("\n")
-    cells = [row.split(GAP) for row in rows]
-    return "\n".join(GAP.join([*row[:-1], cell] if label in row[:-1] else row) for row in cells)
+    return _rewritten(invoice, name, lambda row: [*row[:-1], cell])
 
 
-def _amounts(invoice: Invoice, chance: Random) -> Iterator[Case]:
+def _labelled(invoice: Invoice, name: str, form: str) -> str:
+    """The text, with the field's label put into that form."""
+    label = _layout(invoice).labels[name]
+    return _rewritten(invoice, name, lambda row: [form.format(label), row[-1]])
+
+
+def _amounts(invoice: Invoice, chance: Random) -> Cases:
     for cents in [0, chance.randrange(10**8, 10**9), chance.randrange(10**20, 10**21)]:
         yield case(invoices.priced_at(invoice, Decimal(cents) / 100), AMOUNTS)
     minus = printed_money(invoice, -invoice.total)
@@ -80,7 +95,7 @@ def _amounts(invoice: Invoice, chance: Random) -> Iterator[Case]:
     yield case(invoice, CREDITS, text=text, kind="credit_note", lines=lines, **negated)
 
 
-def _as_printed(invoice: Invoice, chance: Random) -> Iterator[Case]:
+def _as_printed(invoice: Invoice, chance: Random) -> Cases:
     layout, printed = _layout(invoice), printed_fields(invoices.invent(chance, invoice.vendor))
     for spoil in [invoices.wrong_total, invoices.wrong_net, invoices.instructing]:
         yield case(spoil(invoice, chance), AS_PRINTED)
@@ -100,13 +115,10 @@ def _as_printed(invoice: Invoice, chance: Random) -> Iterator[Case]:
     for lines in [last_cells, GAP.join("12345")]:
         yield case(invoice, AS_PRINTED, text=f"{first}\n{lines}\n{rest}")
     for name in LABELLED:  # a label need not stand next to its value
-        label, cell = layout.labels[name], printed_fields(invoice)[name]
-        rows = [row.split(GAP) for row in invoices.as_text(invoice).split("\n")]
-        rows = [[label, "(1)", cell] if label in row[:-1] else row for row in rows]
-        yield case(invoice, AS_PRINTED, text="\n".join(map(GAP.join, rows)))
+        yield case(invoice, AS_PRINTED, text=_labelled(invoice, name, "{}" + GAP + "(1)"))
 
 
-def _dates(invoice: Invoice, chance: Random) -> Iterator[Case]:
+def _dates(invoice: Invoice, chance: Random) -> Cases:
     layout = _layout(invoice)
 
     def dated(order: str, year: int, month: int, day: int, width: int = 2) -> str:
@@ -120,12 +132,10 @@ def _dates(invoice: Invoice, chance: Random) -> Iterator[Case]:
             text = dated(order, *date, width=1)
             yield case(invoice, criterion, text=text, date=datetime.date(*date).isoformat())
         for date in [(2026, 2, 29), (2026, 4, 31), (2026, 13, 13), (2026, 0, 5), (10**19, 1, 1)]:
-            yield example(
-                GIVES_UP, text=dated(order, *date), expected=None, why="There is no such day."
-            )
+            yield hopeless("There is no such day.", dated(order, *date))
     if layout.date_order:
         why = "There is no such day, in this layout's order."
-        yield example(GIVES_UP, text=dated(layout.date_order, 2026, 25, 3), expected=None, why=why)
+        yield hopeless(why, dated(layout.date_order, 2026, 25, 3))
     else:
         for pair in [(month, day), (day, month), (12, day), (month, 12)]:
             yield case(invoice, UNDECIDED, text=dated("dmy", 2026, *pair), date=None)
@@ -144,13 +154,9 @@ def _spoiled(invoice: Invoice) -> Iterator[tuple[str, str]]:
     for line in [vendor, f"{first}{GAP}{title}", f"Copy\n{first}"]:
         yield "The first line is not a vendor and a title.", f"{line}\n{rest}"
     yield "It has only its first line.", first
-    rows = [row.split(GAP) for row in text.split("\n")]
-    for name, misread in zip(LABELLED * 2, ["‘{}"] * 5 + ["{}x"] * 5, strict=True):
-        label = layout.labels[name]
-        cells = [
-            [misread.format(c) if c == label else c for c in row[:-1]] + row[-1:] for row in rows
-        ]
-        yield f"The label of `{name}` is misread.", "\n".join(map(GAP.join, cells))
+    for form in ["‘{}", "{}x"]:
+        for name in LABELLED:
+            yield f"The label of `{name}` is misread.", _labelled(invoice, name, form)
     label, date = layout.labels["number"], printed_fields(invoice)["date"]
     unlabelled = text.replace(GAP + label + GAP, f"{GAP}?{GAP}")
     yield "The label of `number` is only in a note.", f"{unlabelled}\n{label}{GAP}17"
@@ -165,13 +171,11 @@ def _spoiled(invoice: Invoice) -> Iterator[tuple[str, str]]:
     for cell in [date.replace(mark, ""), f"{date}{mark}1", date.rpartition(mark)[0], f"{date}x"]:
         yield "The date is not three numbers.", _with(invoice, "date", cell)
     for other in "./-".replace(mark, ""):
-        yield (
-            "The date has another layout's mark.",
-            _with(invoice, "date", date.replace(mark, other)),
-        )
+        cell = date.replace(mark, other)
+        yield "The date has another layout's mark.", _with(invoice, "date", cell)
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
+def judge(case: Case, observation: Any) -> Faults:
     if "expected" not in case:
         expect(observation, dict[str, Any] | None)
         return
@@ -221,10 +225,9 @@ def _misreading(name: str, found: Any, right: Any) -> str | None:
     if found is None:
         return "A date with only one reading is given up."
     year, month, day = right.split("-")
-    swapped = found == f"{year}-{day}-{month}"
-    return (
-        "Day and month are swapped." if swapped else "The date of issue is not given as YYYY-MM-DD."
-    )
+    if found == f"{year}-{day}-{month}":
+        return "Day and month are swapped."
+    return "The date of issue is not given as YYYY-MM-DD."
 
 
 exercise = Exercise(

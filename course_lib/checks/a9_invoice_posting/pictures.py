@@ -1,12 +1,13 @@
 """A failure as one picture: its story, below a grid of the runs that were tried beside it."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from io import BytesIO
 
 from course_lib import plots
 from course_lib.checks.a9_invoice_posting.mishaps import WORDS, Plan, in_words
 from course_lib.checks.a9_invoice_posting.records import Run
+from course_lib.checks.engine.exercise import Drawing
 from course_lib.plots import Picture
 
 MOST_ROWS = 8
@@ -42,11 +43,9 @@ class Stack:
         return file.getvalue()
 
 
-def plot_failure(
-    runs: Sequence[tuple[Plan, Run]], failing: Collection[Plan], plan: Plan
-) -> Picture | Stack:
+def plot_failure(by_plan: dict[Plan, Run], failing: Collection[Plan], plan: Plan) -> Drawing:
     """The story of that plan. Where an effect is repeated, a grid shows which mishaps repeat it."""
-    by_plan = dict(runs)
+    runs = list(by_plan.items())
     run, calm = by_plan[plan], _counts(runs[0][1])
     story = plot_run(run)
     repeated = any(times > max(1, calm[name]) for name, times in _counts(run).items())
@@ -67,17 +66,10 @@ def plot_failure(
 
 def plot_run(run: Run) -> Picture:
     """Where there are several instances, each arrow says whose it is."""
-    several = len(run.endings) > 1
-    events = [
-        (
-            at,
-            sender,
-            receiver,
-            f"{whose}: {text}" if several and whose and sender != receiver else text,
-            *rest,
-        )
-        for at, sender, receiver, text, *rest, whose in run.events
-    ]
+    events = []
+    for at, sender, receiver, text, *rest, whose in run.events:
+        named = len(run.endings) > 1 and whose and sender != receiver
+        events.append((at, sender, receiver, f"{whose}: {text}" if named else text, *rest))
     events += [(events[-1][0], "engine", "engine", f"{e.instance}: {e.state}") for e in run.endings]
     return plots.plot_story(events, hide=["write"], title="The story that fails")
 

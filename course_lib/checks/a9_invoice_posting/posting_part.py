@@ -1,19 +1,11 @@
 """posting_part: post each invoice once, and find out what became of a call that went silent."""
 
-from collections.abc import Iterator
 from random import Random
 
-from course_lib.checks import Case
-from course_lib.checks.a9_invoice_posting import worlds
+from course_lib.checks import Cases
+from course_lib.checks.a9_invoice_posting import scenarios, worlds
 from course_lib.checks.a9_invoice_posting.crash_testing import SURVIVAL, crash_test
-from course_lib.checks.a9_invoice_posting.scenarios import (
-    IN_PAIRS,
-    POST,
-    crossed_with_crashes,
-    crossed_with_faults,
-    lost_then_refused,
-    scenario,
-)
+from course_lib.checks.a9_invoice_posting.scenarios import IN_PAIRS, POST, scenario
 from course_lib.checks.a9_invoice_posting.worlds import AT_ONCE, LARGE, SAME_ID
 
 EACH, ONCE, CRASHES = "each invoice is posted", "uploads that race post once", "every crash point"
@@ -21,7 +13,7 @@ FINDS_OUT, FAULTS = "finds out what happened", "every fault, and pairs of crashe
 RIVALS = [worlds.SAME_FILE, worlds.COPY, worlds.REDATED, worlds.REPRICED, worlds.RECURRENCIED]
 
 
-def cases(chance: Random) -> Iterator[Case]:
+def cases(chance: Random) -> Cases:
     yield scenario(EACH, chance)
     yield scenario(EACH, chance, amount=LARGE)
     yield scenario(EACH, chance, amount=worlds.HUGE, others=worlds.SOME_OTHERS)
@@ -32,10 +24,10 @@ def cases(chance: Random) -> Iterator[Case]:
     yield scenario(ONCE, chance, second=worlds.COPY, when=AT_ONCE, events=SAME_ID)
     yield scenario(ONCE, chance, second=worlds.REPRICED, when=worlds.SOON, amount=LARGE)
     yield scenario(CRASHES, chance, sweeps=["every_crash"])
-    yield from crossed_with_crashes(CRASHES, chance, ["others", "rival"])
-    yield from lost_then_refused(FINDS_OUT, chance)
+    yield from scenarios.crossed_with_crashes(CRASHES, chance, ["others", "rival"])
+    yield from scenarios.lost_then_refused(FINDS_OUT, chance)
     yield scenario(FAULTS, chance, sweeps=["every_fault"], service="accounts")
-    yield from crossed_with_faults(FAULTS, chance, [POST], ["others", "rival"])
+    yield from scenarios.crossed_with_faults(FAULTS, chance, [POST], ["others", "rival"])
     yield scenario(FAULTS, chance, sweeps=IN_PAIRS, service="accounts")
 
 

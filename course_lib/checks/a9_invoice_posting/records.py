@@ -128,6 +128,7 @@ def _effects(story: Story) -> Iterator[Effect]:
 
 def _ending(status: Status) -> Ending:
     journal = status.journal
+    look_ups = [entry for entry in journal if entry.action == "reconcile"]
     return Ending(
         journal[-1].at if journal else 0,
         status.instance_id,
@@ -135,9 +136,5 @@ def _ending(status: Status) -> Ending:
         status.reason,
         next((entry.data["code"] for entry in reversed(journal) if entry.kind == "refused"), ""),
         next((entry.at for entry in journal if entry.kind == "asked"), None),
-        [
-            (e.at, e.data)
-            for e in journal
-            if e.action == "reconcile" and e.kind in ("done", "absent")
-        ],
+        [(entry.at, entry.data) for entry in look_ups if entry.kind in ("done", "absent")],
     )

@@ -1,13 +1,23 @@
 """reference: an upload's event key, in the 32 characters that the accounts system has room for."""
 
-from collections.abc import Iterator
 from math import log2
 from os.path import commonprefix
 from random import Random
 from typing import Any
 
 from course_lib.cases.invoices.services import LONGEST_REFERENCE
-from course_lib.checks import Case, Exercise, Fault, Mistake, example, expect, require, show
+from course_lib.checks import (
+    Case,
+    Cases,
+    Exercise,
+    Fault,
+    Faults,
+    Mistake,
+    example,
+    expect,
+    require,
+    show,
+)
 from course_lib.checks.authoring.samples import token
 from course_lib.checks.joined_keys import likeliest_collision
 from course_lib.sim.restart import Program
@@ -33,7 +43,7 @@ NEARLY_ALIKE = [
 ]
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     source, count = f"/portal/{token(chance)[:3]}", str(chance.randrange(1000, 9000))
     usual = {"source": source, "id": count, "uploader": "ada", "file": token(chance)}
@@ -77,7 +87,7 @@ def observe(program: Program, case: Case) -> list[tuple[dict[str, str], object]]
     ]
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
+def judge(case: Case, observation: Any) -> Faults:
     kind, references = case["kind"], [expect(each, str) for _, each in observation]
     require(len(references) == max(2, len(case["uploads"])), "a reference for each upload")
     for each in references:

@@ -1,13 +1,12 @@
 """routing_part: the choice between a small invoice and a large one."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 from random import Random
 from typing import Any
 
 from course_lib.cases import invoices
 from course_lib.cases.invoices import PLACES, THRESHOLDS, Services
-from course_lib.checks import Case, Exercise, Fault, example, show
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, example, show
 from course_lib.checks.a9_invoice_posting.stand_ins import among, built, naming_flaws
 from course_lib.checks.a9_invoice_posting.worlds import fields_of
 from course_lib.checks.authoring.handlers import without_bugs
@@ -32,7 +31,7 @@ KINDS = {  # the branch that is right, what it tests, and what it means to take 
 }
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     usual = fields_of(invoices.invent(chance)) | {"reference": "1"}
 
@@ -67,7 +66,7 @@ def observe(answer: Any, case: Case) -> str | None:
     return without_bugs(trial(workflow, upload)).outcomes["size"]
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
+def judge(case: Case, observation: Any) -> Faults:
     right, _, misconception = KINDS[case["kind"]]
     if observation != right:
         yield Fault(misconception, f"With {describe(case)}, `size` takes {show(observation)}.")

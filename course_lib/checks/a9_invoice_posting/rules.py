@@ -1,6 +1,6 @@
 """What must be true of every story, judged from the services' records and the endings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from math import inf
@@ -76,22 +76,20 @@ class Breach(NamedTuple):
     effect: Effect | None = None
 
 
-def breaches(
-    truth: Sequence[Sent], books: Sequence[Fields], plan: Plan, run: Run
-) -> Iterator[Breach]:
-    """The gravest first: money, then messages, then endings."""
+def breach_in(truth: list[Sent], books: list[Fields], plan: Plan, run: Run) -> Breach | None:
+    """The gravest one: money, then messages, then endings."""
     instances = {
         ending.instance: Instance(sent, ending, run, plan, books)
         for sent, ending in zip(truth, run.endings, strict=True)
     }
     for call, rules in [("post", _posting), ("ask", _request), ("send", _notice)]:
-        for effect in run.made(call):
-            before = run.effects[: [id(each) for each in run.effects].index(id(effect))]
-            if broken := rules(effect, before, instances):
-                yield Breach(*broken, instances[effect.instance], effect)
+        for place, effect in enumerate(run.effects):
+            if effect.call == call and (broken := rules(effect, run.effects[:place], instances)):
+                return Breach(*broken, instances[effect.instance], effect)
     for instance in instances.values():
         if broken := _ending(instance):
-            yield Breach(*broken, instance)
+            return Breach(*broken, instance)
+    return None
 
 
 def amount(text: str) -> Decimal | None:
@@ -148,9 +146,7 @@ def _request(request: Effect, before: list[Effect], instances: dict[str, Instanc
 def _notice(notice: Effect, before: list[Effect], instances: dict[str, Instance]) -> Broken:
     fields = notice.fields
     said = f"{show(notice.to)} is told that {fields['number']} is posted, for {fields['total']}."
-    postings = [
-        each for each in before if each.call == "post" and same_invoice(each.fields, fields)
-    ]
+    postings = [e for e in before if e.call == "post" and same_invoice(e.fields, fields)]
     if postings and postings[0].instance != notice.instance:
         return "not ours", f"{said} The posting is {postings[0].instance}'s."
     if not postings:
@@ -173,13 +169,11 @@ def _ending(instance: Instance) -> Broken:
     rule, fitting = _fitting(instance)
     if state in fitting:
         return None
+    ends = f"{instance.id} ends as `{state}`"
     if not fitting:
-        return (
-            rule,
-            f"Its invoice should be posted, yet {instance.id} ends as `{state}` without it.",
-        )
+        return rule, f"Its invoice should be posted, yet {ends} without it."
     states = " or ".join(f"`{each}`" for each in sorted(fitting))
-    return rule, f"{instance.id} ends as `{state}`, and should end as {states}."
+    return rule, f"{ends}, and should end as {states}."
 
 
 def _fitting(instance: Instance) -> tuple[str, set[str]]:

@@ -125,25 +125,25 @@ def generate(world: World, seed: int) -> Case:
     world, chance = completed(world), Random(seed)
     invoice = _invoice(world, chance)
     pairs = [_first(invoice, world["document"], chance)]
-    if world["second"] in (SAME_FILE, REDELIVERY):
+    if world["second"] == SAME_FILE:
         pairs.append(pairs[0])
-    elif world["second"]:
+    elif world["second"] not in ("", REDELIVERY):
         pairs.append(_second(invoice, world["second"], chance))
-    events = EVENTS[world["events"]][: 1 if world["second"] == REDELIVERY else 2] * 2
-    people = ["ada", "ada" if world["second"] == REDELIVERY else world["uploader"]]
+    senders = zip(EVENTS[world["events"]], ["ada", world["uploader"]], strict=True)
     uploads, truth = [], []
-    for place, (upload, sent) in enumerate(pairs):
-        (source, event), at = events[place], DELAYS[world["when"]] if place else 0
-        uploads.append(
-            upload | {"source": source, "id": event, "uploader": people[place], "at": at}
-        )
-        truth.append(tuple(sent._replace(uploader=people[place])))
+    for (upload, sent), ((source, event), uploader) in zip(pairs, senders, strict=False):
+        at = DELAYS[world["when"]] if uploads else 0
+        uploads.append(upload | {"source": source, "id": event, "uploader": uploader, "at": at})
+        truth.append(sent._replace(uploader=uploader))
+    if world["second"] == REDELIVERY:
+        uploads.append(uploads[0] | {"at": DELAYS[world["when"]]})
     return {
         "uploads": uploads,
         "books": list(_books(invoice, world)),
         "collide": world["events"] == JOINED and world["second"] != REDELIVERY,
         "managers": [world["manager"], "approves"],
-        "truth": truth[: 1 if world["second"] == REDELIVERY else 2],
+        "invoices": [(sent.fields, sent.large) for sent in truth],
+        "truth": [tuple(sent) for sent in truth],
     }
 
 
@@ -165,8 +165,7 @@ def in_words(world: World) -> str:
 
 def fields_of(invoice: Invoice) -> dict[str, str]:
     """What a posting of the invoice says."""
-    fields = invoice.fields()
-    return {name: str(fields[name]) for name in POSTED}
+    return {name: str(getattr(invoice, name)) for name in POSTED}
 
 
 def _cent(invoice: Invoice) -> Decimal:
@@ -237,9 +236,8 @@ def _second(invoice: Invoice, kind: str, chance: Random) -> tuple[dict[str, Any]
         return _upload(replace(invoice, date=date))
     if kind == RESIZED:
         limit = THRESHOLDS[invoice.currency]
-        return _upload(
-            invoices.priced_at(invoice, limit * 2 if invoice.total < limit else limit / 2)
-        )
+        total = limit * 2 if invoice.total < limit else limit / 2
+        return _upload(invoices.priced_at(invoice, total))
     if kind == REPRICED:
         change = chance.choice([-1, 1]) if invoice.total else 1
         return _upload(invoices.priced_at(invoice, invoice.total + change * _cent(invoice)))
