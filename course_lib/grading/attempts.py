@@ -13,12 +13,12 @@ from course_lib.checks.engine.observing import Observation
 from course_lib.grading.dependencies import Code, needed_by, read_code
 from course_lib.grading.kernel.client import Died, Reply
 from course_lib.grading.paper import Check
+from course_lib.grading.rounds import SECONDS_TO_JUDGE, observe_in_rounds
 from course_lib.grading.session import Session, Trouble
 from course_lib.sim import Stuck
 from course_lib.sim.watchdog import within
 
 MOST_OTHER_ATTEMPTS = 3  # the last ones in the notebook
-SECONDS_TO_JUDGE = 60
 UNDEFINED = "The answer is not defined."
 
 
@@ -83,20 +83,15 @@ def judge(check: Check, attempt: Attempt, session: Session, first_error: str) ->
         return [{"failure": [misconception, evidence]} for _ in check.cases]
 
     try:
-        reply = session.observe(check, attempt.answer)
-        if reply.interrupted:
-            raise Died("did not finish")
-        if not reply.error and len(reply.observations) != len(check.cases):
-            raise Died("gave a result that is garbled")
+        reply = observe_in_rounds(check, attempt.answer, session)
+        if not reply.error:
+            return within(SECONDS_TO_JUDGE, lambda: judged(reply.observations, reply))
     except Died as death:
         lost = on_every_case(f"The answer {death}.", "So none of its cases could be judged.")
         return judged(lost, Reply(), str(death))
-    if reply.error:
-        missing = f"{reply.error}\nIts cell is missing, or gives it another name."
-        evidence = f"Its code stops at this error:\n{first_error}" if first_error else missing
-        return judged(on_every_case(UNDEFINED, evidence), reply)
-    try:
-        return within(SECONDS_TO_JUDGE, lambda: judged(reply.observations, reply))
     except Stuck:
         session.troubles.add(Trouble.LIMIT)
-        return judged(on_every_case(UNJUDGED, "Judging its result took too long."), reply)
+        return judged(on_every_case(UNJUDGED, "Judging its result took too long."), Reply())
+    missing = f"{reply.error}\nIts cell is missing, or gives it another name."
+    evidence = f"Its code stops at this error:\n{first_error}" if first_error else missing
+    return judged(on_every_case(UNDEFINED, evidence), reply)

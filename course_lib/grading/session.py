@@ -4,7 +4,7 @@ import math
 import re
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum
@@ -63,14 +63,14 @@ class Session(ExitStack):
             self._history.append({"source": source, "test": test})
         return reply
 
-    def observe(self, check: Check, answer: str) -> Reply:
-        """What the expression `answer` does on each of the check's cases. Raises Died."""
+    def observe(self, check: Check, answer: str, places: Sequence[int]) -> Reply:
+        """What the expression `answer` does on the check's cases at these places. Raises Died."""
         # The last case may start just before the time is up, and take 4 times its own limit.
         exercise = check.exercise
         in_all = max(self.limits.seconds, exercise.seconds_in_all, exercise.seconds)
         seconds = in_all + 4 * exercise.seconds
         what = {"module": check.module, "name": exercise.name, "answer": answer}
-        return self._ask("observe", seconds, cases=check.cases_json, **what)
+        return self._ask("observe", seconds, cases=[check.cases_json[p] for p in places], **what)
 
     def _ask(self, action: str, seconds: float, **arguments: Any) -> Reply:
         while not self._kernel and time.monotonic() < self.limits.ends:

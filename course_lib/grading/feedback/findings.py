@@ -13,6 +13,7 @@ from course_lib.checks.engine.observing import Observation
 from course_lib.checks.engine.report import fault_html
 from course_lib.grading.records import read_record, record_path
 from course_lib.grading.results import Mark, Result
+from course_lib.grading.rounds import not_needed
 
 Outcome = Literal["full", "part", "none", "blank", "unmarked", "review"]
 
@@ -94,7 +95,7 @@ def _explains(verdict: Verdict, mark: Mark) -> bool:
 
 
 def _findings(verdict: Verdict, observations: list[Observation]) -> list[Finding]:
-    failures = [observation.get("failure") for observation in observations]
+    failures = [each.get("failure") for each in observations if each != not_needed()]
     if verdict.faults and failures[0] and failures.count(failures[0]) == len(failures):
         # As when the answer is not defined. The inputs play no part, so none is shown.
         misconception, evidence = failures[0]
