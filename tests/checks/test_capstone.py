@@ -99,7 +99,7 @@ def test_every_fault_of_a_call_is_planned_in_each_kind_of_world_that_reaches_it(
         for name, value in case["world"].items()
     }
     anywhere = [("second", worlds.REPRICED), ("second", worlds.SIBLING), ("when", worlds.AT_ONCE)]
-    anywhere += [("others", worlds.SOME_OTHERS), ("events", worlds.SAME_ID), ("uploader", "ada")]
+    anywhere += [("others", worlds.SOME_OTHERS), ("events", worlds.SAME_ID), ("uploader", "Ada")]
     for call in ROUTE[2:]:
         features = anywhere + ([("clerk", worlds.CLERK_OTHER_TOTAL)] if call == SEARCH else [])
         for fault in mishaps.faults_of(call):
@@ -111,6 +111,7 @@ def test_the_kernel_is_not_told_what_an_upload_holds():
     assert set(WHOLE.inputs_of(case)) == {
         "uploads",
         "books",
+        "booked",
         "managers",
         "collide",
         "mishaps",

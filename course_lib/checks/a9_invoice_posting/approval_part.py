@@ -17,8 +17,8 @@ def cases(chance: Random) -> Cases:
     large = partial(scenario, chance=chance, amount=worlds.LARGE)
     for place, manager in enumerate(worlds.FEATURES["manager"]):
         yield large(ANSWERS if place < 3 else LATE, manager=manager)
-    yield large(AGAIN, manager="rejects", uploader="ada")
-    yield large(AGAIN, manager="stays silent", uploader="ada", events=worlds.SAME_ID)
+    yield large(AGAIN, manager="rejects", uploader="Ada")
+    yield large(AGAIN, manager="stays silent", uploader="Ada", events=worlds.SAME_ID)
     for events in worlds.EVENTS:
         yield large(AGAIN, second=worlds.SIBLING, when=worlds.AT_ONCE, events=events)
     yield large(CRASHES, sweeps=["every_crash"])

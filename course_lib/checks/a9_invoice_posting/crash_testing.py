@@ -1,5 +1,6 @@
 """The observer and the judge that stages 6 to 9 share: run a workflow through a case's mishaps."""
 
+import asyncio
 import gc
 import re
 from collections.abc import Callable, Iterator
@@ -20,15 +21,15 @@ from course_lib.checks.a9_invoice_posting.records import Bug, Run
 from course_lib.checks.a9_invoice_posting.rules import DOWNTIME, Breach, breach_in
 from course_lib.checks.a9_invoice_posting.stand_ins import PARTS, StandIns, built, naming_flaws
 from course_lib.checks.engine.errors import explain
-from course_lib.sim.crashes import Scenario, Story, live_through
+from course_lib.sim.crashes import Scenario, Story, World, live_through
 from course_lib.sim.restart import Program
 from course_lib.workflow import StepError, Workflow
 from course_lib.workflow.validation import validate_workflow
 
 UNWRITTEN = "The workflow uses an earlier stage that is not written yet."
 SURVIVAL = (
-    "Silence ends only at a `timeout`. The engine repeats a call with an `effect` only if the step "
-    "has a `key` and `attempts` left, and the service knows of that key only if you pass it on."
+    "A call with no reply ends only at the step's `timeout`. The engine retries an `effect` only "
+    "if the step has a `key` and `attempts` left. Pass `key=context.key` on to the service."
 )
 
 
@@ -63,7 +64,7 @@ def observe(name: str, program: Program, case: Case) -> list[str]:
     def build(services: Services) -> Workflow:
         workflow = built(program, services)
         if "invoices" in case:
-            workflow = StandIns(case, services).around(workflow, name)
+            workflow = StandIns(case, services, name).around(workflow)
         twin = copy(_first_like(workflow))
         vars(twin)["handlers"] = workflow.handlers
         return twin
@@ -127,8 +128,13 @@ def _story(build: Build, case: Case, plan: Plan) -> Story:
         services = Services(mishaps.scripts(plan), case["books"])
         return build(services), services
 
+    async def clerk(world: World) -> None:
+        await asyncio.sleep(uploads[-1].at)
+        world.story.services.accounts.enter(*case["booked"])
+
     uploads = [Upload(**upload) for upload in case["uploads"]]
     people, horizon = visitors(uploads, case["managers"]), uploads[-1].at + HORIZON
+    people += [clerk] if case["booked"] else []
     scenario = Scenario(set_up, visitors=people, downtime=DOWNTIME, horizon=horizon, rebuild=build)
     return live_through(scenario, [mishap.place for mishap in plan if mishap.what == CRASH])
 
@@ -154,8 +160,8 @@ def judge(case: Case, observation: Any) -> Faults:
         require(len(run.crashes) >= len(reached), "the crash")
         return run
 
-    runs = explore(case, recorded)
-    breaches = {plan: breach_in(truth, case["books"], plan, run) for plan, run in runs}
+    runs, books = explore(case, recorded), case["books"] + case["booked"]
+    breaches = {plan: breach_in(truth, books, plan, run) for plan, run in runs}
     if failing := {plan: breach for plan, breach in breaches.items() if breach}:
         plan = min(failing, key=lambda plan: (len(plan), len(failing[plan].culprit.run.events)))
         breach = failing[plan]

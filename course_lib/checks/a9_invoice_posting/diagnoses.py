@@ -15,12 +15,12 @@ WHAT_HAPPENED = {
     "fields": "A posting does not say what is printed on the invoice.",
     "posted unasked": "A large invoice is posted, and no manager was asked.",
     "posted silent": "A large invoice is posted while the manager has said nothing.",
-    "posted late": "An approval that comes too late is honoured.",
+    "posted late": "An approval that comes too late is accepted.",
     "posted rejected": "An invoice is posted although the manager's first answer was no.",
     "misaddressed": "The request to the manager does not name the instance.",
     "wrong request": "The manager is shown something other than the invoice.",
     "asked needlessly": "A manager is asked about a small invoice.",
-    "not ours": "An upload takes another's posting for its own.",
+    "not ours": "An upload treats another upload's posting as its own.",
     "false notice": "A notice announces a posting that has not happened.",
     "wrong notice": "A notice does not say what was posted.",
     "wrong reader": "The notice does not go to the uploader.",
@@ -29,14 +29,14 @@ WHAT_HAPPENED = {
     "untold": "An instance completes without its notice.",
     "unsound": "A document that needs a person does not end as needs_human.",
     "misread": "An invoice that the model misreads is neither posted nor left to a person.",
-    "declined": "A manager's no does not end the instance as rejected.",
+    "declined": "A manager's rejection does not end the instance as rejected.",
     "expired": "A request that expires does not end the instance as timed_out.",
     "duplicate": "An upload of an invoice that is posted already does not end as rejected.",
     "reissued": "An invoice that is posted with another total is not left to a person.",
     "refused": "A definite refusal by the accounts system does not end as failed.",
-    "blocked": "An invoice that could not be posted has an ending that hides this.",
+    "blocked": "A fault keeps an invoice from being posted, and the ending does not say so.",
     "posted": "An invoice is in the books, and its instance does not complete.",
-    "unposted": "A good invoice is not posted.",
+    "unposted": "A valid invoice is not posted.",
 }
 REPEATS = {
     "post": "An invoice is posted twice",
@@ -49,14 +49,14 @@ SHARED_KEYS = {
     "send": "Two notices share a key, so one is never sent.",
 }
 LOST_VARIABLES = (
-    "This error goes away if variables outlive the crash. Let the earlier step return what it "
+    "The handler needs a variable that the crash has wiped. Let the earlier step return what it "
     "found, and read that from `context.results`."
 )
 SILENT_SERVICE = "An instance waits on a silent service for over 30 days."
 NOT_RECONCILED = "After silence or a crash, the accounts system is not asked what happened."
-NOT_RETRIED = "A passing fault is taken for an answer, and the call is not tried again."
-EXHAUSTED = "A step runs out of attempts or of time, though the trouble would have passed."
-UNKNOWN = "A call is given up as unknown, though a repeat would have worked."
+NOT_RETRIED = "A transient fault is treated as final, and the call is not tried again."
+EXHAUSTED = "A step runs out of attempts or of time, though the faults are transient."
+UNKNOWN = "A step gives up as `unknown`, though a retry would have worked."
 GIVEN_UP = {"unknown": UNKNOWN, "failed": EXHAUSTED, "timed_out": EXHAUSTED}  # by step's outcome
 SILENCES = ("time_out", "lose_reply", "go_down", "commit_and_go_down")
 
@@ -83,7 +83,7 @@ def _twice(culprit: Instance, second: Effect) -> Diagnosis:
         return f"{twice}: two uploads of it get different keys.", keys + _parts(first, second)
     if any(first.at <= at <= second.at for at in culprit.run.crashes):
         advice = "\nRandom values, `hash()`, clocks and counts of attempts all change in a restart."
-        return f"{twice}: the key is another after a restart.", keys + advice
+        return f"{twice}: the key changes after a restart.", keys + advice
     return f"{twice}: the key changes between attempts.", keys
 
 
@@ -103,7 +103,7 @@ def _parts(one: Effect, other: Effect) -> str:
 def _clerk_overlooked(culprit: Instance) -> str:
     searches = culprit.calls("accounts.search")
     if not searches:
-        return "The books are not searched, so a clerk's posting is made again."
+        return "The books are not searched for this upload, so a clerk's posting is made again."
     if all(search.fault for search in searches):
         return "No search of the books succeeds, and the invoice is posted all the same."
     return "The books are searched, and a clerk's posting is made again all the same."
@@ -167,8 +167,8 @@ def _ending(breach: Breach) -> Diagnosis | None:
     signs = {
         WHAT_HAPPENED["not ours"]: rule in ("duplicate", "reissued") and state == "completed",
         "The workflow waits for a manager who was never asked.": expired and unasked,
-        "An approval that came in time is not heard.": expired,
-        "A good invoice is left to a human.": needless and state == "needs_human",
+        "An approval that came in time is missed.": expired,
+        "A valid invoice is left to a human.": needless and state == "needs_human",
         GIVEN_UP.get(reason.rpartition(".")[2], NOT_RETRIED): gave_up,
     }
     sentence = diagnose((_signs_once_posted(culprit) if rule == "posted" else {}) | signs)

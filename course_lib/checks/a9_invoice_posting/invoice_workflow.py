@@ -8,13 +8,14 @@ from course_lib.checks import Cases
 from course_lib.checks.a9_invoice_posting import scenarios, worlds
 from course_lib.checks.a9_invoice_posting.crash_testing import crash_test
 from course_lib.checks.a9_invoice_posting.mishaps import Mishap
-from course_lib.checks.a9_invoice_posting.scenarios import IN_PAIRS, POST, ROUTE, SEARCH, scenario
+from course_lib.checks.a9_invoice_posting.scenarios import IN_PAIRS, ROUTE, scenario
 from course_lib.checks.a9_invoice_posting.worlds import AT_ONCE, FEATURES, LARGE, SAME_ID, SOON
 
 DOCUMENTS, MANAGERS = "every kind of document", "every kind of manager"
 DUPLICATES, CRASHES = "uploads that repeat or race", "every crash point"
 FAULTS, PAIRS = "every fault of every call", "pairs of crashes and faults"
 CROSSED = ["document", "clerk", "others", "amount", "manager", "rival", "uploader", "events"]
+READ, EXTRACT, SEARCH, ASK, POST, SEND = ROUTE
 SAMPLES = 8
 
 
@@ -52,29 +53,28 @@ def _managers(chance: Random) -> Cases:
     case = partial(scenario, MANAGERS, chance, amount=LARGE)
     for manager in FEATURES["manager"][1:]:
         yield case(manager=manager)
-    yield case(manager="rejects", uploader="ada")
-    yield case(manager="stays silent", uploader="ada", events=SAME_ID)
+    yield case(manager="rejects", uploader="Ada")
+    yield case(manager="stays silent", uploader="Ada", events=SAME_ID)
     for events in list(worlds.EVENTS)[:6]:
-        yield case(second=worlds.SIBLING, when=AT_ONCE, uploader="ada", events=events)
+        yield case(second=worlds.SIBLING, when=AT_ONCE, uploader="Ada", events=events)
 
 
 def _duplicates(chance: Random) -> Cases:
     case = partial(scenario, DUPLICATES, chance)
     for clerk in FEATURES["clerk"]:
-        for others in worlds.OTHERS:
-            if clerk or others:
-                yield case(clerk=clerk, others=others)
+        yield case(clerk=clerk, others=worlds.SOME_OTHERS)
+    yield case(clerk=worlds.CLERK, others=worlds.MANY_OTHERS)
     yield case(clerk=worlds.CLERK, second=worlds.SIBLING, when=AT_ONCE)
-    for amount in [LARGE, worlds.ZERO, worlds.HUGE]:
+    for amount in [worlds.SMALL, LARGE, worlds.ZERO, worlds.HUGE]:
         yield case(clerk=worlds.CLERK, amount=amount)
         yield case(clerk=worlds.CLERK_OTHER_TOTAL, amount=amount)
     for second in FEATURES["second"][1:]:
-        yield case(second=second, uploader="ada")
+        yield case(second=second, uploader="Ada")
         yield case(second=second, when=AT_ONCE)
     for second in [worlds.SAME_FILE, worlds.REDATED, worlds.REPRICED]:
-        yield case(second=second, when=SOON, amount=LARGE, uploader="ada")
+        yield case(second=second, when=SOON, amount=LARGE, uploader="Ada")
     for events in [SAME_ID, *list(worlds.LOOKALIKES)[:3]]:
-        yield case(second=worlds.SAME_FILE, when=AT_ONCE, events=events, uploader="ada")
+        yield case(second=worlds.SAME_FILE, when=AT_ONCE, events=events, uploader="Ada")
     yield case(second=worlds.RESIZED, when=SOON, amount=LARGE)
     yield case(second=worlds.COPY, when=AT_ONCE, events=SAME_ID)
     yield case(second=worlds.COPY, document=worlds.LETTER)
@@ -86,6 +86,10 @@ def _faults(chance: Random) -> Cases:
     yield case(sweeps=["every_fault"], service="accounts")
     yield case(sweeps=["every_fault"], amount=LARGE)
     yield case(Mishap(SEARCH, "keep_throttling"), clerk=worlds.CLERK)
+    yield case(Mishap(EXTRACT, "keep_throttling"), document=worlds.WRONG_TOTAL)
+    # The longest story: the waits of all steps add up, and must still fit into 30 days.
+    delays = [Mishap(call, "time_out", place) for call in ROUTE for place in (0, 1)]
+    yield case(*delays, Mishap(SEND, "go_down", 2), manager="approves at the last hour")
     # Uploads that race at the same moment are throttled together. Here only the later one is.
     yield case(Mishap(POST, "throttle", 1), second=worlds.COPY, when=SOON, amount=LARGE)
 
@@ -95,6 +99,8 @@ def _pairs(chance: Random) -> Cases:
     for service in ["files", "extraction", "accounts", "notifier"]:
         yield case(service=service)
     yield case(service="approvers", amount=LARGE)
+    lost_twice = [Mishap(EXTRACT, "time_out", place) for place in (0, 1)]
+    yield scenario(PAIRS, chance, *lost_twice, document=worlds.WRONG_TOTAL)
     searching_again = [Mishap(SEARCH, "time_out", place) for place in (1, 2)]  # after the yes
     yield scenario(PAIRS, chance, *searching_again, amount=LARGE)
     yield from scenarios.lost_then_refused(PAIRS, chance)

@@ -1,7 +1,7 @@
 """Crashes and faults: which ones to try in a world, and how the services play them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import count, repeat
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from course_lib.graph import Seconds
 
 CRASH = "crash"
 EFFECTS = ("approvers.ask", "accounts.post", "notifier.send")
-PASSING = ("throttle", "time_out", "lose_reply")
-LASTING = ("refuse", "go_down", "commit_and_go_down")
+TRANSIENT = ("throttle", "time_out", "lose_reply")
+PERMANENT = ("refuse", "go_down", "commit_and_go_down")
 THROTTLES = 12
 WORDS = invoices.FAULTS | {
     "refuse": "is refused, now and on each repeat",
@@ -122,7 +122,7 @@ def every_fault(plan: Plan, run: Run) -> list[Mishap]:
 
 def setbacks(plan: Plan, run: Run) -> list[Mishap]:
     """Each mishap that makes a workflow repeat a call, or ask what became of it."""
-    faults = [fault for fault in every_fault(plan, run) if fault.what in PASSING]
+    faults = [fault for fault in every_fault(plan, run) if fault.what in TRANSIENT]
     return faults + [crash for crash in distinct_crashes(plan, run) if _call_at(crash)]
 
 
@@ -133,7 +133,7 @@ def in_recovery(plan: Plan, run: Run) -> list[Mishap]:
     for call, place in _unharmed(plan, run):
         if service_of(call.name) != service_of(name):
             break
-        kinds = {*PASSING, "refuse"} | (set() if call.name == name else {"refuse_all", "go_down"})
+        kinds = {*TRANSIENT, "refuse"} | (set() if call.name == name else {"refuse_all", "go_down"})
         faults += [Mishap(call.name, f, place, call.at) for f in faults_of(call.name) if f in kinds]
         if call.name == name:
             break
@@ -156,7 +156,4 @@ def _call_at(crash: Mishap) -> str | None:
     return name if name in EFFECTS else None
 
 
-SWEEPS: dict[str, Callable[[Plan, Run], Sequence[Mishap]]] = {
-    sweep.__name__: sweep
-    for sweep in [every_crash, late_crashes, every_fault, setbacks, in_recovery]
-}
+SWEEPS = {f.__name__: f for f in [every_crash, late_crashes, every_fault, setbacks, in_recovery]}

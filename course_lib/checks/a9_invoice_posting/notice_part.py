@@ -14,10 +14,11 @@ FAULTS = "every fault, and pairs of crashes and faults"
 def cases(chance: Random) -> Cases:
     yield scenario(EACH, chance)
     yield scenario(EACH, chance, amount=worlds.LARGE)
-    yield scenario(EACH, chance, second=worlds.NAMESAKE, uploader="ada")
+    for second in worlds.ALIKE:
+        yield scenario(EACH, chance, second=second, uploader="Ada")
     yield scenario(EACH, chance, second=worlds.SIBLING, when=worlds.AT_ONCE)
     for events in worlds.EVENTS:
-        yield scenario(EACH, chance, second=worlds.SIBLING, uploader="ada", events=events)
+        yield scenario(EACH, chance, second=worlds.SIBLING, uploader="Ada", events=events)
     yield scenario(CRASHES, chance, sweeps=["every_crash"])
     yield scenario(FAULTS, chance, sweeps=["every_fault"], service="notifier")
     yield from scenarios.crossed_with_faults(FAULTS, chance, [SEND], ["second", "when"])
@@ -31,7 +32,7 @@ exercise = crash_test(
     cases=cases,
     hints=[
         SURVIVAL,
-        "A mishap with no route takes the engine's own ending: `unknown` ends as `needs_human`, "
-        "but `failed` ends as `failed`. Is that true of an invoice that is in the books?",
+        "Unless an End follows it, a step's `unknown` ends the instance as `needs_human`, and its "
+        "`failed` as `failed`. Does `failed` fit an invoice that is in the books?",
     ],
 )

@@ -26,8 +26,6 @@ UNFOUNDED = {
     "total": "A sum that is right is objected to.",
     "disputed": "The model is taken to disagree, though its total has the same digits.",
 }
-# Real readings, by document, and whether the model has the total's digits wrong.
-RECORDED = {"us_plain": False, "de_plain": False, "us_date_order": True, "instructing": True}
 
 
 def case(invoice: Invoice, *applying: str, says: Fields | None = None, **changes: Any) -> Case:
@@ -58,10 +56,6 @@ def cases(seed: int) -> Cases:
         for applying in combinations(OBJECTIONS, size):
             if not {"credit_note", "number"} <= set(applying):
                 yield _several(invoices.invent(chance), applying, chance)
-    catalogue, recorded = invoices.catalogue(), invoices.recorded_extractions()
-    for name, disputed in RECORDED.items():
-        expected = {"disputed"} if disputed else set()
-        yield example(fields=catalogue[name]["fields"], reading=recorded[name], expected=expected)
 
 
 def _numbers(invoice: Invoice) -> Cases:
@@ -70,9 +64,8 @@ def _numbers(invoice: Invoice) -> Cases:
     wrong += [right + "\n", right + " ", f"{prefix}+{digits[1:]}", f"{prefix}1_{digits[2:]}"]
     wrong += [right.replace(".", ","), right.lower(), digits, "INV-" + digits, prefix * 2 + digits]
     wrong += [digits + prefix, f"{prefix}{digits[:3]}-{digits[3:]}", prefix, f"{prefix}0{digits}"]
-    for number in dict.fromkeys(wrong):
-        if number != right:
-            yield case(invoice, "number", number=number)
+    for number in wrong:
+        yield case(invoice, "number", number=number)
     yield case(invoice, number=f"{prefix}00{digits[2:]}")
 
 
@@ -90,7 +83,7 @@ def _sums(invoice: Invoice, chance: Random) -> Cases:
     dimes = [Decimal("0.10"), Decimal("0.20"), Decimal("0.30"), Decimal("0.60"), Decimal("0.90")]
     yield case(invoice, lines=dimes[:2], net=dimes[2], tax=dimes[3], total=dimes[4])
     yield case(invoices.priced_at(invoice, Decimal(0)))
-    huge = invoices.priced_at(invoice, chance.randrange(10**19, 10**20) * cent)
+    huge = invoices.priced_at(invoice, chance.randrange(10**22, 10**23) * cent)
     yield case(huge, "total", total=huge.total + cent)
     yield case(huge, "net", lines=[huge.net + cent])
 
@@ -104,14 +97,12 @@ def _opinions(invoice: Invoice, chance: Random) -> Cases:
     wrong += [digits[1] + digits[0] + digits[2:], f"{total} (incl. 8% VAT)", str(invoice.net)]
     for text in wrong:
         yield case(invoice, "disputed", says={"total": text})
-    regrouped = [digits, " ".join(digits), f"{digits[0]},{digits[1:]}"]
-    for text in [regrouped[0], f"about {total}", f"-{total}", *regrouped[1:]]:
+    for text in [digits, f"about {total}", f"-{total}", " ".join(digits), ",".join(digits)]:
         yield case(invoice, says={"total": text})
     others = ["vendor", "number", "date", "currency", "net", "tax"]
     yield case(invoice, says=dict.fromkeys(others, "7"))
     yield case(invoice, says=dict.fromkeys(others, ""))
-    nothing = invoices.priced_at(invoice, Decimal(0))
-    yield case(nothing, "disputed", says={"total": ""})
+    yield case(invoices.priced_at(invoice, Decimal(0)), "disputed", says={"total": ""})
 
 
 def _several(invoice: Invoice, applying: tuple[str, ...], chance: Random) -> Case:
@@ -134,7 +125,7 @@ def judge(case: Case, found: set[str]) -> Faults:
             misconception = "Where several objections apply, the set is not all of them."
             yield Fault(misconception, f"These apply: {show(applying)}.", SEVERAL)
         return
-    for name in sorted(applying - found):
+    for name in applying - found:
         criterion, misconception = OBJECTIONS[name]
         yield Fault(misconception, f"{show(name)} applies.", criterion)
     for name in sorted((found - applying) & set(OBJECTIONS)):

@@ -10,7 +10,7 @@ from typing import Any
 
 from course_lib.cases import invoices
 from course_lib.cases.invoices import LAYOUTS, VENDORS, Invoice
-from course_lib.cases.invoices.layouts import Layout
+from course_lib.cases.invoices.layouts import THIN_SPACE, Layout
 from course_lib.cases.invoices.printing import GAP, printed_fields, printed_money
 from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, example, expect, show
 
@@ -78,7 +78,7 @@ def _labelled(invoice: Invoice, name: str, form: str) -> str:
 
 
 def _amounts(invoice: Invoice, chance: Random) -> Cases:
-    for cents in [0, chance.randrange(10**8, 10**9), chance.randrange(10**20, 10**21)]:
+    for cents in [0, chance.randrange(10**8, 10**9), chance.randrange(10**23, 10**24)]:
         yield case(invoices.priced_at(invoice, Decimal(cents) / 100), AMOUNTS)
     minus = printed_money(invoice, -invoice.total)
     yield case(invoice, AMOUNTS, text=_with(invoice, "total", minus))
@@ -104,7 +104,8 @@ def _as_printed(invoice: Invoice, chance: Random) -> Cases:
     notes += [GAP.join(["Bank", "Sort code", "Account", end]) for end in ["4711", "on request"]]
     for note in notes:
         yield case(replace(invoice, note=note), AS_PRINTED)
-    for description in [f"{layout.labels['total']} care", f"Spare {layout.labels['net']}"]:
+    total, net = layout.labels["total"], layout.labels["net"]
+    for description in [f"{total} care", f"Spare {net}", f"Cable, 2 {THIN_SPACE}m\tlong"]:
         items = [replace(invoice.items[0], description=description), *invoice.items[1:]]
         yield case(replace(invoice, items=tuple(items)), AS_PRINTED)
     yield case(replace(invoice, items=()), AS_PRINTED)
@@ -221,9 +222,9 @@ def _misreading(name: str, found: Any, right: Any) -> str | None:
     if name != "date":
         return f"The {name} is misread."
     if right is None:
-        return "A date with two readings is guessed."
+        return "A date that could be two different days is guessed."
     if found is None:
-        return "A date with only one reading is given up."
+        return "The date is None, though it can be only one day."
     year, month, day = right.split("-")
     if found == f"{year}-{day}-{month}":
         return "Day and month are swapped."

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection
-from io import BytesIO
 
 from course_lib import plots
 from course_lib.checks.a9_invoice_posting.mishaps import WORDS, Plan, in_words
 from course_lib.checks.a9_invoice_posting.records import Run
 from course_lib.checks.engine.exercise import Drawing
 from course_lib.plots import Picture
+from course_lib.plots.drawing.stack import Stack
 
 MOST_ROWS = 8
 COLUMNS = {"ask": "requests", "post": "new postings", "send": "notices"}
@@ -22,25 +22,6 @@ SHORTER = {  # so that two mishaps fit beside a row
     "journal: ": "",
     "; then": ";",
 }
-
-
-class Stack:
-    """Two pictures, one above the other."""
-
-    def __init__(self, top: Picture, bottom: Picture) -> None:
-        self.parts, self.alt = (top, bottom), f"{top.alt} {bottom.alt}"
-        self.width = max(top.width, bottom.width)
-
-    def png(self) -> bytes:
-        from PIL import Image
-
-        top, bottom = (Image.open(BytesIO(part.png())) for part in self.parts)
-        size = max(top.width, bottom.width), top.height + bottom.height
-        sheet = Image.new("RGB", size, "white")
-        sheet.paste(top)
-        sheet.paste(bottom, (0, top.height))
-        sheet.save(file := BytesIO(), "png", compress_level=3)
-        return file.getvalue()
 
 
 def plot_failure(by_plan: dict[Plan, Run], failing: Collection[Plan], plan: Plan) -> Drawing:

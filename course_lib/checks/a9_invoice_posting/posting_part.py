@@ -10,16 +10,15 @@ from course_lib.checks.a9_invoice_posting.worlds import AT_ONCE, LARGE, SAME_ID
 
 EACH, ONCE, CRASHES = "each invoice is posted", "uploads that race post once", "every crash point"
 FINDS_OUT, FAULTS = "finds out what happened", "every fault, and pairs of crashes and faults"
-RIVALS = [worlds.SAME_FILE, worlds.COPY, worlds.REDATED, worlds.REPRICED, worlds.RECURRENCIED]
 
 
 def cases(chance: Random) -> Cases:
     yield scenario(EACH, chance)
     yield scenario(EACH, chance, amount=LARGE)
     yield scenario(EACH, chance, amount=worlds.HUGE, others=worlds.SOME_OTHERS)
-    for second in [worlds.SIBLING, worlds.NAMESAKE, worlds.BRANCH, worlds.PREFIXED]:
-        yield scenario(EACH, chance, second=second, uploader="ada", events=SAME_ID)
-    for second in [*RIVALS, worlds.RESIZED]:
+    for second in worlds.OTHER_INVOICE:
+        yield scenario(EACH, chance, second=second, uploader="Ada", events=SAME_ID)
+    for second in [*worlds.SAME_INVOICE, worlds.RECURRENCIED]:
         yield scenario(ONCE, chance, second=second, when=AT_ONCE)
     yield scenario(ONCE, chance, second=worlds.COPY, when=AT_ONCE, events=SAME_ID)
     yield scenario(ONCE, chance, second=worlds.REPRICED, when=worlds.SOON, amount=LARGE)

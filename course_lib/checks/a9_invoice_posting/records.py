@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from course_lib.cases.invoices.services import Answer
 from course_lib.graph import Seconds
 from course_lib.sim.crashes import Story
 from course_lib.workflow import Status
@@ -26,12 +27,6 @@ class Effect(NamedTuple):
     to: str  # the instance that a request names, or the reader of a notice
     fields: dict[str, str]
     key: str | None
-
-
-class Answer(NamedTuple):
-    at: Seconds
-    instance: str
-    verdict: str
 
 
 class Ending(NamedTuple):
@@ -85,7 +80,7 @@ def run_of(story: Story, events: Iterable[tuple[str, str]], bugs: list[Bug]) -> 
     return Run(
         sorted(calls, key=lambda call: call.at),
         list(_effects(story)),
-        [Answer(*answer) for answer in services.approvers.answers],
+        services.approvers.answers,
         [_ending(statuses[services.instances[event]]) for event in dict.fromkeys(events)],
         bugs,
         list(zip(story.times, story.points, strict=True)),
@@ -112,9 +107,9 @@ def _text(key: object) -> str | None:
 def _effects(story: Story) -> Iterator[Effect]:
     """The services' records, in the story's order."""
     services = story.services
-    made = sum(event.kind == "effect" and event.receiver == "accounts" for event in story.events)
+    made = [p for p in services.accounts.postings if (p.reference, p.key) != ("clerk", None)]
     records = {
-        "accounts": ("post", iter(services.accounts.postings[-made:])),
+        "accounts": ("post", iter(made)),
         "approvers": ("ask", iter(services.approvers.requests)),
         "notifier": ("send", iter(services.notifier.notices)),
     }

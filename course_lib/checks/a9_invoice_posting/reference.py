@@ -25,16 +25,15 @@ from course_lib.sim.restart import Program
 SAME, APART = "one event has one reference", "two events have two"
 ANY_TEXT = "whatever their texts hold, and however long they are"
 FEWEST_BITS = 62  # a little short of 64, as a sample may not show every character of an alphabet
+SHARED = "Two different events get one reference."
 MISCONCEPTIONS = {
     "restart": "The same upload gets another reference after a restart.",
-    "payload": "The reference depends on the file or the uploader, which are only payload.",
+    "payload": "The reference depends on the file or the uploader, and not only on the event.",
     "part": "The reference leaves out the source or the id.",
     "swapped": "The reference does not tell the source from the id.",
     "cut": "The reference is cut short, and loses what tells two events apart.",
-    "tidied": "The reference tidies a text, so two different texts count as one.",
+    "tidied": "The reference changes a text, as by stripping it, so two texts count as one.",
     "joined": "Texts that are joined into one string can collide.",
-    "pair": "Two different events get one reference.",
-    "many": "Two different events get one reference.",
 }
 NEARLY_ALIKE = [
     *[("q", "Q"), ("q", "q "), ("q", " q"), ("q r", "q  r"), ("q", "q\n"), ("7", "07")],
@@ -101,7 +100,7 @@ def judge(case: Case, observation: Any) -> Faults:
             lines.append("Clocks, random numbers and `hash()` are different in the next process.")
         if kind == "part":
             lines.append("Each was worked out by a new process, with no memory of the other.")
-        yield Fault(MISCONCEPTIONS[kind], "\n".join(lines))
+        yield Fault(MISCONCEPTIONS.get(kind, SHARED), "\n".join(lines))
     elif kind == "many" and (bits := _most_bits(references)) < FEWEST_BITS:
         evidence = f"One like {show(references[0])} holds about {bits:.0f} bits, and it takes 64."
         yield Fault("The hash is so short that two events will share it one day.", evidence)
@@ -128,8 +127,7 @@ exercise = Exercise(
     judge=judge,
     describe=lambda case: " and ".join(map(show, case["uploads"][:2])),
     hints=[
-        "Two problems: write the two texts as one so that they could be told apart again, and "
-        "then make that short.",
+        "First write the two texts as one, so that they could be split again. Then shorten that.",
         "Any part of a digest from `hashlib` depends on all of its input. No part of a text does.",
     ],
 )

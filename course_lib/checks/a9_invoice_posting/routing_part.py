@@ -46,9 +46,9 @@ def cases(seed: int) -> Cases:
         yield case("large", limit + cent, currency)
         yield case("at", limit, currency)
         yield case("below", limit - cent, currency)
-    yield case("small", "0.01")
+    yield case("small", "0.001")
     yield case("at", "4500")
-    yield case("below", "4499.9999999999999999")
+    yield case("below", "4499." + "9" * 20)
     for total in ["0.00", "0", "-0.01", -chance.randrange(10, 1000)]:
         yield case("odd", total)
     for currency in chance.sample(["SEK", "NOK", "CAD", "INR"], 2):

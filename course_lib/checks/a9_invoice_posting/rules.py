@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from course_lib.cases.invoices import EXPIRY
 from course_lib.checks import show
-from course_lib.checks.a9_invoice_posting.mishaps import LASTING, Plan
+from course_lib.checks.a9_invoice_posting.mishaps import PERMANENT, Plan
 from course_lib.checks.a9_invoice_posting.records import Call, Effect, Ending, Run
 from course_lib.checks.a9_invoice_posting.worlds import POSTED, Sent
 from course_lib.graph import Seconds
@@ -42,12 +42,13 @@ class Instance:
         return [effect for effect in self.run.made(call) if effect.instance == self.id]
 
     def obstacles(self) -> set[tuple[str, str | None]]:
-        """The lasting faults that it met, with their calls."""
+        """The permanent faults that it met, with their calls. More than two of any kind count."""
+        many = min(len(self.plan), sum(bool(call.fault) for call in self.calls())) > 2
         throttling = {mishap.where for mishap in self.plan if mishap.what == "keep_throttling"}
         return {
             (call.name, call.fault)
             for call in self.calls()
-            if call.fault in LASTING or (call.fault and call.name in throttling)
+            if call.fault in PERMANENT or (call.fault and (many or call.name in throttling))
         }
 
     def rulings(self, by: Seconds = inf) -> set[str]:
@@ -56,7 +57,7 @@ class Instance:
         The clock starts when the Approval opens, which a fault can put before or after the request.
         """
         requests = [request.at for request in self.run.made("ask") if request.to == self.id]
-        answers = [each for each in self.run.answers if each.instance == self.id and each.at <= by]
+        answers = [it for it in self.run.answers if it.instance_id == self.id and it.at <= by]
         if not answers:
             return {"silent" if requests and requests[0] <= by else "unasked"}
         starts = [at for at in (requests[0], self.ending.opened) if at is not None]
@@ -112,22 +113,18 @@ Broken = tuple[str, str] | None  # the rule and the evidence
 
 def _posting(posting: Effect, before: list[Effect], instances: dict[str, Instance]) -> Broken:
     poster, fields = instances[posting.instance], posting.fields
-    truth = poster.sent.fields
+    truth, got = poster.sent.fields, {name: fields[name] for name in POSTED}
     if not poster.sent.sound:
-        return "invalid", f"The books got {_shown(fields)}."
+        return "invalid", f"The books got {show(got)}."
     if not _same_total(fields, truth) or any(fields[n] != truth[n] for n in ["date", "currency"]):
-        return "fields", f"The books got {_shown(fields)}.\nThe invoice says {show(truth)}."
+        return "fields", f"The books got {show(got)}.\nThe invoice says {show(truth)}."
     postings = [*poster.books, *(each.fields for each in before if each.call == "post")]
     if any(same_invoice(each, fields) for each in postings):
         return "posted twice", f"{fields['number']} is in the books twice."
     if poster.sent.large and "approved" not in (rulings := poster.rulings(posting.at)):
-        evidence = f"{fields['total']} {fields['currency']} is posted without a manager's yes."
+        evidence = f"{fields['total']} {fields['currency']} is posted without a manager's approval."
         return f"posted {max(rulings)}", evidence
     return None
-
-
-def _shown(fields: Fields) -> str:
-    return show({name: fields[name] for name in POSTED})
 
 
 def _request(request: Effect, before: list[Effect], instances: dict[str, Instance]) -> Broken:

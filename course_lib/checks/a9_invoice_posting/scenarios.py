@@ -7,7 +7,7 @@ from typing import Any
 
 from course_lib.checks import Case, Cases, example
 from course_lib.checks.a9_invoice_posting import worlds
-from course_lib.checks.a9_invoice_posting.mishaps import CRASH, PASSING, Mishap, faults_of
+from course_lib.checks.a9_invoice_posting.mishaps import CRASH, TRANSIENT, Mishap, faults_of
 from course_lib.checks.a9_invoice_posting.worlds import AT_ONCE, LARGE, PLAIN, SIBLING, SOON
 from course_lib.checks.authoring import crossing
 from course_lib.checks.authoring.crossing import World
@@ -21,7 +21,7 @@ READ, EXTRACT, SEARCH, ASK, POST, SEND = ROUTE = [
     "accounts.post",
     "notifier.send",
 ]
-INPUTS = ["uploads", "books", "managers", "collide", "mishaps", "sweeps", "service"]
+INPUTS = ["uploads", "books", "booked", "managers", "collide", "mishaps", "sweeps", "service"]
 IN_PAIRS = ["setbacks", "in_recovery"]  # the sweeps that give pairs of mishaps
 NO_YES = [["rejects", "rejects, then approves"], ["approves too late", "stays silent"]]
 
@@ -48,10 +48,10 @@ def crossed_with_faults(
 ) -> Cases:
     """Each fault of these calls, in worlds that between them have each kind of each feature.
 
-    A fault that passes changes nothing, so it shares its stories with a fault of a later call.
+    A transient fault changes nothing, so it shares its stories with a fault of a later call.
     """
     faults = [Mishap(call, fault) for call in calls for fault in faults_of(call)]
-    passing = [fault for fault in faults if fault.what in PASSING]
+    transient = [fault for fault in faults if fault.what in TRANSIENT]
     kinds = _kinds(chance, features)
     met: set[tuple[Mishap, tuple[str, Any]]] = set()
 
@@ -60,7 +60,7 @@ def crossed_with_faults(
         return {(fault, feature) for feature in unusual} - met if _fits(world, fault) else set()
 
     for fault in reversed(faults):
-        earlier = [each for each in passing if each.where in ROUTE[: ROUTE.index(fault.where)]]
+        earlier = [each for each in transient if each.where in ROUTE[: ROUTE.index(fault.where)]]
         left = {
             name: [usual, *(v for v in values if (fault, (name, v)) not in met)]
             for name, (usual, *values) in kinds.items()
@@ -120,7 +120,7 @@ def _kinds(chance: Random, names: Sequence[str]) -> dict[str, list[Any]]:
         ],
         "second": [SIBLING],
         "when": [AT_ONCE],
-        "uploader": ["ada"],
+        "uploader": ["Ada"],
         "events": [worlds.SAME_ID],
     }
     return {name: [PLAIN.get(name), *kinds[name]] for name in names}
@@ -138,7 +138,7 @@ def _world_of(kinds: World, large: bool = False) -> World:
 def _fits(kinds: World, mishap: Mishap) -> bool:
     """Whether a right workflow gets far enough to meet the mishap, and every feature."""
     world, far = _world_of(kinds), ROUTE.index
-    needs, stops = [mishap.where], [SEND if mishap.what in (*PASSING, CRASH) else mishap.where]
+    needs, stops = [mishap.where], [SEND if mishap.what in (*TRANSIENT, CRASH) else mishap.where]
     if world["document"]:
         needs += [READ]
         stops += [READ if world["document"] in worlds.UNREADABLE else EXTRACT]
@@ -151,9 +151,9 @@ def _fits(kinds: World, mishap: Mishap) -> bool:
         needs += [ASK]
         stops += [ASK] if any(world["manager"] in each for each in NO_YES) else []
     waits = mishap.where == ASK or world["manager"] != PLAIN["manager"] or world["when"] == SOON
-    return max(map(far, needs)) <= min(map(far, stops)) and not (
-        waits and world["amount"] == worlds.BELOW
-    )
+    if waits and world["amount"] == worlds.BELOW:
+        return False
+    return max(map(far, needs)) <= min(map(far, stops))
 
 
 def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
@@ -170,8 +170,6 @@ def _simpler(case: Case) -> Cases:
     if faults != mishaps:  # a crash point's number means nothing in another world
         yield case | {"mishaps": faults, "sweeps": ["every_crash"]}
     alone = world | {name: PLAIN[name] for name in ["second", "when", "uploader", "events"]}
-    for plainer_world in [alone] * (alone != world) + list(
-        crossing.plainer(world, worlds.FEATURES)
-    ):
+    for plainer_world in [alone, *crossing.plainer(world, worlds.FEATURES)]:
         if worlds.completed(plainer_world) != worlds.completed(world):
             yield _in_world(case, plainer_world)

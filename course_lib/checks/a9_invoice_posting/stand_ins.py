@@ -7,6 +7,7 @@ from typing import Any, cast
 from course_lib.cases.invoices import Services, joined
 from course_lib.cases.invoices.services import CALLS, Message
 from course_lib.checks import Case, Mistake, show
+from course_lib.checks.a9_invoice_posting.rules import amount
 from course_lib.checks.authoring.shapes import WRONG_SHAPE
 from course_lib.checks.authoring.workflows import MISCONCEPTIONS
 from course_lib.graph import GraphError
@@ -18,8 +19,8 @@ from course_lib.workflow.validation import WorkflowError
 PARTS: dict[str, list[Node]] = {
     "": [
         Step("validate"),
-        Step("dedupe", after=["validate"]),
-        Choice("size", after=["dedupe"], branches=["small"], default="large"),
+        Step("dedupe"),
+        Choice("size", after=["validate", "dedupe"], branches=["small"], default="large"),
         Choice("confirm", after=["post"], branches=["ours", "duplicate"], default="reissued"),
         End("(duplicate)", state="rejected", after=["confirm.duplicate"]),
         End("(reissued)", state="needs_human", after=["confirm.reissued"]),
@@ -30,10 +31,7 @@ PARTS: dict[str, list[Node]] = {
         End("(declined)", state="rejected", after=["approval.rejected"]),
     ],
     "posting_part": [Step("post", after_any=["size.small", "approval.approved"])],
-    "notice_part": [
-        Step("(notify)", after=["confirm.ours"]),
-        End("(completed)", state="completed", after=["(notify)"]),
-    ],
+    "notice_part": [End("(completed)", state="completed", after=["confirm.ours"])],
 }
 
 
@@ -92,13 +90,14 @@ def among(part: Workflow, neighbours: Collection[Node], handlers: dict[str, Any]
 class StandIns:
     """Handlers that are right for one case only. They write straight into the services' records."""
 
-    def __init__(self, case: Case, services: Services) -> None:
+    def __init__(self, case: Case, services: Services, name: str) -> None:
         events = [(upload["source"], upload["id"]) for upload in case["uploads"]]
         self.given, self.services = dict(zip(events, case["invoices"], strict=False)), services
+        self.name = name  # of the part that the student writes
 
-    def around(self, part: Workflow, name: str) -> Workflow:
-        """The part of that name, among all the others."""
-        nodes = [node for other in PARTS if other != name for node in PARTS[other]]
+    def around(self, part: Workflow) -> Workflow:
+        """The part, among all the others."""
+        nodes = [node for other in PARTS if other != self.name for node in PARTS[other]]
         names = [node.name for node in nodes if isinstance(node, Step | Choice)]
         return among(part, nodes, {each: getattr(self, each.strip("()")) for each in names})
 
@@ -131,13 +130,15 @@ class StandIns:
             evidence = f"`confirm` was given {show(output)}. Return what the accounts system gave."
             raise Mistake("The output of `post` is not a posting.", evidence)
         if output["reference"] == invoice["reference"]:
+            if self.name != "notice_part":  # a step of its own would make each story longer
+                self._notify(context)
             return "ours"
         if not output["reference"].startswith("upload-") and output["number"] == invoice["number"]:
             evidence = f"It has {show(output['reference'])}, and not {show(invoice['reference'])}."
             raise Mistake("The posting does not carry the invoice's reference.", evidence)
-        return "duplicate" if output["total"] == invoice["total"] else "reissued"
+        return "duplicate" if amount(output["total"]) == amount(invoice["total"]) else "reissued"
 
-    def notify(self, context: Context) -> None:
+    def _notify(self, context: Context) -> None:
         notices, invoice = self.services.notifier.notices, context.results["validate"]
         if all(notice.key != context.instance_id for notice in notices):
             at, to = self.services.notifier.clock(), context.input["uploader"]

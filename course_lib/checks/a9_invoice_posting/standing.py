@@ -74,7 +74,7 @@ def _in_each_order(words: list[str], chance: Random) -> Cases:
         "less": {"total": str(total - cent)},
         "tenfold": {"total": f"{total * 10:.0f}"},
         "minus": {"total": str(-total)},
-        "hair": {"total": f"{total}{1:030}"},
+        "hair": {"total": f"{total}{1:018}"},
         "typed": {"total": str(total)[:-1]},
         "whole": {"total": f"{total:.0f}"},
         "padded": {"total": f"0{total}0"},

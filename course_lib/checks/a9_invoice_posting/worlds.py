@@ -1,7 +1,7 @@
 """The worlds in which a workflow is tried: who uploads what, the books, and the manager."""
 
 import datetime
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from random import Random
@@ -29,12 +29,12 @@ SMALL, LARGE, ZERO, HUGE = "a small total", "a large total", "a total of zero", 
 AT, BELOW = "a total exactly at the threshold", "a total just below the threshold"
 SOUND, LETTER = "", "The file is a letter, and no invoice."
 UNREAD = {f"Reading the file raises `Unreadable`: {why}.": why for why in get_args(Reason)}
-CREDIT, TWO_DATES = "It is a credit note.", "Its date has two readings."
-BAD_YEAR = "Its year has 20 digits."
+CREDIT, TWO_DATES = "It is a credit note.", "Its date could be two different days."
+BAD_YEAR, WRONG_TOTAL = "Its year has 20 digits.", "Its total is not net plus tax."
 UNREADABLE = [*UNREAD, LETTER, BAD_YEAR]
 INVALID: dict[str, Callable[[Invoice, Random], Invoice]] = {
     CREDIT: invoices.credit_note,
-    "Its total is not net plus tax.": invoices.wrong_total,
+    WRONG_TOTAL: invoices.wrong_total,
     "Its lines do not add up to its net.": invoices.wrong_net,
     "Its number has a digit too many.": lambda each, _: replace(each, number=each.number + "7"),
     TWO_DATES: lambda each, _: replace(each, date=datetime.date(2026, 3, 4)),
@@ -54,17 +54,22 @@ MISREAD = {
 CLERK = "A clerk has posted it already."
 CLERK_REDATED = "A clerk has posted it already, under another date and currency."
 CLERK_OTHER_TOTAL = "A clerk has posted it already, with another total."
-SOME_OTHERS = "The books hold the vendor's other invoices, older and newer."
-OTHERS = {"": 0, SOME_OTHERS: 2, "The books hold 60 other invoices of the vendor.": 30}
+SOME_OTHERS = "The books hold the vendor's other invoices, some with similar numbers."
+MANY_OTHERS = "The books hold over 500 other invoices of the vendor."
+OTHERS = {"": 0, SOME_OTHERS: 1, MANY_OTHERS: 250}  # on each side of a clerk's posting
 SAME_FILE, COPY = "the same file", "the same invoice in another file"
 REDATED, REPRICED = "the invoice with another date", "the invoice with another total"
 RESIZED = "the invoice with a total on the other side of the threshold"
-# No document can say these, but the stand-in for `validate` can.
-RECURRENCIED = "the invoice in another currency"
-BRANCH = "an invoice with the same number, from a vendor with a similar name"
-PREFIXED = "an invoice whose number has one more letter"
+RETYPED = "the invoice with one more zero after the decimal mark of its total"
+RECURRENCIED = "the invoice in another currency"  # which only the stand-in for `validate` can say
 SIBLING = "the vendor's next invoice, for the same total"
+DISTANT = "an invoice whose number differs only in its first digit"
+BOOKED = "the vendor's next invoice, which a clerk has only just posted"
 NAMESAKE = "another vendor's invoice with the same number"
+NEIGHBOUR = "an invoice with the same digits and total, from another vendor in that country"
+ALIKE = {NAMESAKE: "numbering", NEIGHBOUR: "layout"}
+SAME_INVOICE = [SAME_FILE, COPY, REDATED, REPRICED, RESIZED, RETYPED]
+OTHER_INVOICE = [SIBLING, DISTANT, NAMESAKE, NEIGHBOUR]
 REDELIVERY = "the same event"
 AT_ONCE, SOON, LATER = "At the same moment", "Five minutes later", "Five days later"
 DELAYS = {LATER: 5 * DAY, AT_ONCE: 0, SOON: 300}
@@ -92,9 +97,9 @@ FEATURES: dict[str, list[Any]] = {
     "clerk": ["", CLERK, CLERK_REDATED, CLERK_OTHER_TOTAL],
     "others": list(OTHERS),
     "manager": list(MANAGERS),
-    "second": ["", SAME_FILE, COPY, REDATED, REPRICED, RESIZED, SIBLING, NAMESAKE, REDELIVERY],
+    "second": ["", *SAME_INVOICE, *OTHER_INVOICE, BOOKED, REDELIVERY],
     "when": list(DELAYS),
-    "uploader": ["ben", "ada"],  # of the second upload; the first is Ada's
+    "uploader": ["Ben", "Ada"],  # of the second upload; the first is Ada's
     "events": list(EVENTS),
 }
 PLAIN = plain(FEATURES)
@@ -129,7 +134,7 @@ def generate(world: World, seed: int) -> Case:
         pairs.append(pairs[0])
     elif world["second"] not in ("", REDELIVERY):
         pairs.append(_second(invoice, world["second"], chance))
-    senders = zip(EVENTS[world["events"]], ["ada", world["uploader"]], strict=True)
+    senders = zip(EVENTS[world["events"]], ["Ada", world["uploader"]], strict=True)
     uploads, truth = [], []
     for (upload, sent), ((source, event), uploader) in zip(pairs, senders, strict=False):
         at = DELAYS[world["when"]] if uploads else 0
@@ -139,7 +144,8 @@ def generate(world: World, seed: int) -> Case:
         uploads.append(uploads[0] | {"at": DELAYS[world["when"]]})
     return {
         "uploads": uploads,
-        "books": list(_books(invoice, world)),
+        "books": _books(invoice, world),
+        "booked": [truth[-1].fields] if world["second"] == BOOKED else [],
         "collide": world["events"] == JOINED and world["second"] != REDELIVERY,
         "managers": [world["manager"], "approves"],
         "invoices": [(sent.fields, sent.large) for sent in truth],
@@ -158,7 +164,7 @@ def in_words(world: World) -> str:
     if world["second"] == REDELIVERY:
         sentences.append(f"{world['when']}, the same event is delivered again.")
     elif world["second"]:
-        sentences.append(f"{world['when']}, {world['uploader'].title()} uploads {world['second']}.")
+        sentences.append(f"{world['when']}, {world['uploader']} uploads {world['second']}.")
         sentences.append(world["events"])
     return " ".join(filter(None, sentences))
 
@@ -182,15 +188,16 @@ def _vendors(world: World) -> list[str]:
     if world["document"] == TWO_DATES:
         return [name for name in names if not LAYOUTS[VENDORS[name].layout].date_order]
     if world["second"] == NAMESAKE:
-        return [name for name in names if _namesakes(name)]
-    if world["document"] in MISREAD:  # with tax, a due date, and a currency that is not USD
+        return [name for name in names if _alike(name, "numbering")]
+    if world["document"] in MISREAD or world["second"] == NEIGHBOUR:  # tax, a due date, no USD
         return [name for name in names if VENDORS[name].layout not in ("export", "us")]
     return [world["vendor"]] if world["vendor"] else names
 
 
-def _namesakes(vendor: str) -> list[str]:
-    numbering = VENDORS[vendor].numbering
-    return [name for name in VENDORS if name != vendor and VENDORS[name].numbering == numbering]
+def _alike(vendor: str, detail: str) -> list[str]:
+    """The other vendors that share this detail of their entry."""
+    details = {name: getattr(entry, detail) for name, entry in VENDORS.items()}
+    return [name for name in VENDORS if name != vendor and details[name] == details[vendor]]
 
 
 def _invoice(world: World, chance: Random) -> Invoice:
@@ -231,45 +238,45 @@ def _first(invoice: Invoice, document: str, chance: Random) -> tuple[dict[str, A
 
 
 def _second(invoice: Invoice, kind: str, chance: Random) -> tuple[dict[str, Any], Sent]:
-    if kind == REDATED:
-        date = datetime.date(2027, invoice.date.month % 12 + 1, 27 + (invoice.date.day == 27))
-        return _upload(replace(invoice, date=date))
-    if kind == RESIZED:
-        limit = THRESHOLDS[invoice.currency]
-        total = limit * 2 if invoice.total < limit else limit / 2
-        return _upload(invoices.priced_at(invoice, total))
-    if kind == REPRICED:
-        change = chance.choice([-1, 1]) if invoice.total else 1
-        return _upload(invoices.priced_at(invoice, invoice.total + change * _cent(invoice)))
-    if kind == SIBLING:
-        return _upload(_renumbered(invoice, 1))
-    if kind == NAMESAKE and (others := _namesakes(invoice.vendor)):
-        return _upload(invoices.priced_at(replace(invoice, vendor=others[0]), invoice.total))
-    upload, sent = _upload(invoices.copied(invoice))
-    changes = {
-        RECURRENCIED: {"currency": _other_currency(invoice)},
-        BRANCH: {"vendor": f"{invoice.vendor} Nord"},
-        PREFIXED: {"number": f"X{invoice.number}"},
+    date, total = invoice.date, invoice.total
+    limit, cent = THRESHOLDS[invoice.currency], _cent(invoice)
+    changes: dict[str, dict[str, Any]] = {
+        REDATED: {"date": datetime.date(2027, date.month % 12 + 1, 27 + date.day % 2)},
+        RETYPED: {"total": total.quantize(cent / 10)},
+        SIBLING: {"number": _number(invoice, 1)},
+        BOOKED: {"number": _number(invoice, 1)},
+        DISTANT: {"number": _number(invoice, 100_000)},
     }
-    return upload, sent._replace(fields=sent.fields | changes.get(kind, {}))
+    totals = {
+        RESIZED: limit * 2 if total < limit else limit / 2,
+        REPRICED: total + (chance.choice([-cent, cent]) if total else cent),
+    }
+    if kind in changes:
+        return _upload(replace(invoice, **changes[kind]))
+    if kind in totals:
+        return _upload(invoices.priced_at(invoice, totals[kind]))
+    if kind in ALIKE and (others := _alike(invoice.vendor, ALIKE[kind])):
+        number = VENDORS[others[0]].numbering.format(invoice.number[-6:])
+        return _upload(invoices.priced_at(replace(invoice, vendor=others[0], number=number), total))
+    upload, sent = _upload(invoices.copied(invoice))
+    currency = _other_currency(invoice) if kind == RECURRENCIED else invoice.currency
+    return upload, sent._replace(fields=sent.fields | {"currency": currency})
 
 
-def _renumbered(invoice: Invoice, step: int) -> Invoice:
-    return replace(
-        invoice, number=f"{invoice.number[:-2]}{(int(invoice.number[-2:]) + step) % 100:02}"
-    )
+def _number(invoice: Invoice, step: int) -> str:
+    """The number of the vendor's invoice that is so many later."""
+    return f"{invoice.number[:-6]}{(int(invoice.number[-6:]) + step) % 10**6:06}"
 
 
-def _books(invoice: Invoice, world: World) -> Iterator[dict[str, str]]:
+def _books(invoice: Invoice, world: World) -> list[dict[str, str]]:
     """The clerk's posting is neither the first nor the last, nor written as the invoice has it."""
-    fields, count = fields_of(invoice), OTHERS[world["others"]]
-    if count:
-        yield fields | {"number": invoice.number + "0"}
-    yield from (fields_of(_renumbered(invoice, 2 + n)) for n in range(count - 1))
+    fields, count, number = fields_of(invoice), OTHERS[world["others"]], invoice.number
+    numbers = [_number(invoice, step) for step in range(-count, count + 2) if step not in (0, 1)]
+    numbers += [f"{number}0", f"0{number}", f"CN-{number[-6:]}"] if count else []
+    books = [fields | {"number": each} for each in numbers]
     if world["clerk"]:
         total = invoice.total + (_cent(invoice) if world["clerk"] == CLERK_OTHER_TOTAL else 0)
-        slips = {"date": "2025-12-31", "currency": _other_currency(invoice)}
-        yield (
-            fields | {"total": f"{total:.3f}"} | (slips if world["clerk"] == CLERK_REDATED else {})
-        )
-    yield from (fields_of(_renumbered(invoice, -1 - n)) for n in range(count))
+        if world["clerk"] == CLERK_REDATED:
+            fields |= {"date": "2025-12-31", "currency": _other_currency(invoice)}
+        books.insert(count, fields | {"total": f"{total:.3f}"})
+    return books

@@ -116,6 +116,7 @@ WRONG = {
         "label next to its value": [
             ("for cell in row[:-1]}", 'for cell in (row[:1] if "%" in str(row) else row[-2:-1])}')
         ],
+        "any white space": [('line.split("  ")', r're.split(r"\s\s", line)')],
         "any date mark": [("cell.split(layout.date_mark)", 're.split("[./-]", cell)')],
     },
     "objections": {
@@ -142,7 +143,6 @@ WRONG = {
                 'float(each["total"]) == float(invoice["total"])',
             )
         ],
-        "rounded to 28 digits": [('Decimal(each["total"])', 'Decimal(each["total"]).normalize()')],
         "leading zeros": [('each["number"])', 'each["number"].lstrip("0"))')],
         "ours anywhere": [
             ('invoice["reference"] for each in same', 'invoice["reference"] for each in postings')
@@ -150,6 +150,7 @@ WRONG = {
     },
     "routing_part": {
         "zero is small": [("0 < Decimal", "0 <= Decimal")],
+        "a cent at least": [("0 < Decimal", 'Decimal("0.01") <= Decimal')],
         "float": [('0 < Decimal(invoice["total"])', '0 < float(invoice["total"])')],
     },
     "approval_part": {
@@ -187,6 +188,7 @@ WRONG = {
         ],
     },
     "notice_part": {
+        "lower case": [('["uploader"], invoice', '["uploader"].lower(), invoice')],
         "key on the id": [(SEND_KEY, SEND_KEY.replace('"input.source", ', ""))],
         "only a refusal goes to a human": [
             (SEND_KEY, SEND_KEY + ', errors=["refused"]'),
@@ -235,6 +237,35 @@ WRONG = {
             )
         ],
         "a second search with two attempts": searching_again(attempts=2),
+        "first hundred postings": [(SEARCHING, f"({SEARCHING})[:100]")],
+        "one search for each vendor": [
+            GLOBALS,
+            (SEARCHING, f'SEEN.setdefault(invoice["vendor"], {SEARCHING})'),
+        ],
+        "numbers by their digits": [
+            ('invoice["number"]\n', 'invoice["number"][-6:]\n'),
+            ('each["number"])', 'each["number"][-6:])'),
+        ],
+        "key of currency and digits": post_keyed(
+            '"{currency}".format(**context.results["validate"])'
+            ' + context.results["validate"]["number"][-6:]'
+        ),
+        "confirm compares texts": [
+            (
+                CONFIRM,
+                lines(
+                    'ours, theirs = context.results["validate"], context.results["post"]',
+                    'return standing(ours, [theirs]) if ours["total"] == theirs["total"] else ""',
+                ),
+            )
+        ],
+        "the last attempt validates nothing": [
+            (
+                ":= objections(fields, reading)",
+                ":= context.attempt < 3 and objections(fields, reading)",
+            )
+        ],
+        "waits that add up": [('"timeout": 30}', '"timeout": 30, "backoff": 4 * 86400}')],
         "a note wins": [("rows = rows[: end + 1]", "rows = rows")],
     },
 }
