@@ -52,7 +52,7 @@ LOST_VARIABLES = (
     "The handler needs a variable that the crash has wiped. Let the earlier step return what it "
     "found, and read that from `context.results`."
 )
-SILENT_SERVICE = "An instance waits on a silent service for over 30 days."
+SILENT_SERVICE = "An instance waits on a silent service for over 30 days, all waits together."
 NOT_RECONCILED = "After silence or a crash, the accounts system is not asked what happened."
 NOT_RETRIED = "A transient fault is treated as final, and the call is not tried again."
 EXHAUSTED = "A step runs out of attempts or of time, though the faults are transient."

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import starmap
+from itertools import product, starmap
 from random import Random
 from typing import Any
 
@@ -115,8 +115,8 @@ def _as_printed(invoice: Invoice, chance: Random) -> Cases:
     last_cells = "\n".join(f"See{GAP}{layout.labels[name]}" for name in LABELLED)
     for lines in [last_cells, GAP.join("12345")]:
         yield case(invoice, AS_PRINTED, text=f"{first}\n{lines}\n{rest}")
-    for name in LABELLED:  # a label need not stand next to its value
-        yield case(invoice, AS_PRINTED, text=_labelled(invoice, name, "{}" + GAP + "(1)"))
+    for name, form in product(LABELLED, ["{}" + GAP + "(1)", "(1)" + GAP + "{}"]):
+        yield case(invoice, AS_PRINTED, text=_labelled(invoice, name, form))
 
 
 def _dates(invoice: Invoice, chance: Random) -> Cases:
@@ -155,9 +155,8 @@ def _spoiled(invoice: Invoice) -> Iterator[tuple[str, str]]:
     for line in [vendor, f"{first}{GAP}{title}", f"Copy\n{first}"]:
         yield "The first line is not a vendor and a title.", f"{line}\n{rest}"
     yield "It has only its first line.", first
-    for form in ["‘{}", "{}x"]:
-        for name in LABELLED:
-            yield f"The label of `{name}` is misread.", _labelled(invoice, name, form)
+    for form, name in product(["‘{}", "{}x"], LABELLED):
+        yield f"The label of `{name}` is misread.", _labelled(invoice, name, form)
     label, date = layout.labels["number"], printed_fields(invoice)["date"]
     unlabelled = text.replace(GAP + label + GAP, f"{GAP}?{GAP}")
     yield "The label of `number` is only in a note.", f"{unlabelled}\n{label}{GAP}17"
