@@ -112,6 +112,27 @@ def test_another_process_lends_the_live_answer_new_variables(kernel, given, body
     assert (answer(), len({*hashes, hash("text")})) == (1, 3)
 
 
+IN_LIBRARIES = {
+    "the environment": ("", "os.environ['PAID'] = n = os.getenv('PAID', '') + '.'; return len(n)"),
+    "a module": ("", "json.paid = getattr(json, 'paid', 0) + 1; return json.paid"),
+    "a late import": (
+        "",
+        "import csv; vars(csv).setdefault('paid', []).append(0); return len(csv.paid)",
+    ),
+    "a module's constant": ("", "logging.DEBUG += 1; return logging.DEBUG - 10"),
+}
+
+
+@table(IN_LIBRARIES)
+def test_what_is_kept_in_a_library_ends_with_the_process(anywhere, given, body):
+    live = anywhere(given, f"def answer(): {body}")["answer"]
+    for _story in range(2):
+        with separate_files():
+            for number in range(2):
+                answer = Program(live).start(number)
+                assert [answer(), answer()] == [1, 2]
+
+
 IN_FUNCTIONS = {
     "hash": ("", "return hash('a')"),
     "hash of a tuple": ("", "return hash((1, 'a'))"),

@@ -35,15 +35,16 @@ class Copier:
         self._met: dict[int, object] = {}  # holds each, so that its id is not given out again
 
     def __call__(self, value: Any) -> Any:
-        if type(value) in ATOMS or (id(value) in self._met and id(value) not in self.known):
+        if type(value) in ATOMS:
             return value
-        if id(value) not in self.known:
-            self._met[id(value)] = value
+        key = id(value)  # once only: each call of `id` runs the audit hook that watches files
+        if key not in self.known and key not in self._met:
+            self._met[key] = value
             try:
-                self.known[id(value)] = self._copy(value)
+                self.known[key] = self._copy(value)
             except Exception:  # it holds something that cannot be copied, so it is shared
-                self.known[id(value)] = value
-        return self.known[id(value)]
+                self.known[key] = value
+        return self.known.get(key, value)
 
     def remember(self, old: object, new: object) -> None:
         """Take `new` for the copy of `old` from now on."""
@@ -54,6 +55,10 @@ class Copier:
         match value:
             case FunctionType() if is_own(value):
                 return self._function(value)
+            case dict() if type(value) is dict:  # as `_rebuilt` would, but quicker
+                new = self.known[id(value)] = {}
+                new.update((self(key), self(each)) for key, each in value.items())
+                return new
             case CellType():
                 cell = self.known[id(value)] = CellType()
                 with suppress(ValueError):  # the variable has no value yet

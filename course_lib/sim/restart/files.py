@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
@@ -21,6 +21,7 @@ class _Files:
 
     before: dict[Path, bytes | None] = field(default_factory=dict)  # None: it did not exist
     private: list[Path] = field(default_factory=list)  # named at random, so no other story sees it
+    process: ExitStack = field(default_factory=ExitStack)  # closed when the current process ends
 
     def expect(self, path: Path) -> None:
         """Note what is at this path, which is about to change."""
@@ -56,7 +57,15 @@ def separate_files() -> Iterator[None]:
         yield
     finally:
         _files.reset(token)
+        files.process.close()
         files.undo()
+
+
+def next_process() -> ExitStack:
+    """End the story's current process. The stack is closed when the next one ends."""
+    stack = (_files.get() or _Files()).process
+    stack.close()
+    return stack
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from course_lib.sim.restart import environment
 from course_lib.sim.restart.copying import Copier
-from course_lib.sim.restart.files import separate_files
+from course_lib.sim.restart.files import next_process, separate_files
+from course_lib.sim.restart.library_state import LibraryState
 from course_lib.sim.restart.objects import (
     Namespace,
     globals_used,
@@ -50,11 +51,13 @@ class Program:
         if known := next(filter(self._is_same, list(_recent)), None):
             self._recipes: list[Recipe] = known._recipes
             self._clock: bool = known._clock
+            self._library_state: LibraryState = known._library_state
             return
         self._recipes = _recipes(self._answer, reached)
         code = [each.__code__ for each in reached if type(each) is FunctionType and is_own(each)]
         code += [each.code for recipe in self._recipes for each in recipe.statements]
         self._clock = any(names_in(each) & environment.CLOCK_AND_PID for each in code)
+        self._library_state = LibraryState(code, reached)
         if self._recipes:
             self._try_recipes()
             _recent.append(self)
@@ -71,6 +74,7 @@ class Program:
         """As `start`, with the process's globals too."""
         if not self._recipes:
             return Process(self._answer, [], [])
+        self._library_state.put_back_with(next_process())
         clock = self._clock and number > 0
         modules = {id(each.live): _module(each.snapshot, number, clock) for each in self._recipes}
         copy = Copier(modules, dict(environment.stand_ins(number)) if clock else {})
