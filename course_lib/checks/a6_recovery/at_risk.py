@@ -1,13 +1,12 @@
 """at_risk: which effects of a running instance would a new definition put in danger?"""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise, show
 from course_lib.checks.authoring.workflows import upstream
 from course_lib.plots import plot_workflow
 from course_lib.store import Entry
@@ -17,236 +16,185 @@ from course_lib.workflow.context import idempotency_key
 BEGUN = "tells an effect that has started from other steps"
 FORGOTTEN = "finds the effects that would be forgotten"
 REPEATED = "finds the calls that would be repeated under another key"
-EARLY = "finds the effects that have jumped a new queue"
+EARLY = "finds the effects that have started too early"
 
 VENDOR, NUMBER, ORDER = "input.vendor", "input.number", "input.order.number"
-Change = Callable[[Workflow, Step], tuple[Workflow, str]]  # to the new definition, and its story
+Steps = dict[str, dict[str, Any]]  # the fields of each step, which comes after those it waits for
+Change = Callable[[Steps, str], tuple[Steps, str]]  # made to one step; the new steps, and in words
 
 
-def _workflow(steps: list[Step], name: str = "payment", version: int = 1) -> Workflow:
-    needed = {dep for step in steps for dep in step.after}
-    last = [step.name for step in steps if step.name not in needed]
-    return Workflow(name, [*steps, End("completed", after=last)], version=version)
+def _handed_on(steps: Steps, name: str, heirs: list[str]) -> Steps:
+    """Without the step. What waited for it waits for `heirs`."""
+    return {
+        other: step | {"after": [n for d in step["after"] for n in (heirs if d == name else [d])]}
+        for other, step in steps.items()
+        if other != name
+    }
 
 
-def _steps(workflow: Workflow) -> list[Step]:
-    return [node for node in workflow.nodes if isinstance(node, Step)]
+def _removed(steps: Steps, name: str) -> tuple[Steps, str]:
+    return _handed_on(steps, name, steps[name]["after"]), f'removes "{name}"'
 
 
-def _swapped(old: Workflow, step: Step, heirs: list[str], *others: Step) -> Workflow:
-    """`others` take the step's place, and what waited for it waits for `heirs`."""
-    kept = [
-        replace(s, after=[n for dep in s.after for n in (heirs if dep == step.name else [dep])])
-        for s in _steps(old)
-        if s is not step
-    ]
-    return _workflow([*kept, *others], old.name, version=2)
+def _renamed(steps: Steps, name: str) -> tuple[Steps, str]:
+    twin = f"{name}_v2"
+    return _handed_on(steps, name, [twin]) | {twin: steps[name]}, f'renames "{name}" to "{twin}"'
 
 
-def _removed(old: Workflow, step: Step) -> tuple[Workflow, str]:
-    return _swapped(old, step, list(step.after)), f"removes {show(step.name)}"
+def _edited(steps: Steps, name: str, **fields: Any) -> tuple[Steps, str]:
+    edits = ", ".join(f"{field}={show(value)}" for field, value in fields.items())
+    return steps | {name: steps[name] | fields}, f'gives "{name}" {edits}'
 
 
-def _renamed(old: Workflow, step: Step) -> tuple[Workflow, str]:
-    twin = replace(step, name=f"{step.name}_v2")
-    story = f"renames {show(step.name)} to {show(twin.name)}"
-    return _swapped(old, step, [twin.name], twin), story
+def _screened(steps: Steps, name: str) -> tuple[Steps, str]:
+    screen = f"screen_{name}"
+    new = {screen: {"after": steps[name]["after"]}, name: steps[name] | {"after": [screen]}}
+    return steps | new, f'puts "{screen}" before "{name}"'
 
 
-def _edited(**fields: Any) -> Change:
-    def change(old: Workflow, step: Step) -> tuple[Workflow, str]:
-        edits = ", ".join(f"{name}={show(value)}" for name, value in fields.items())
-        story = f"gives {show(step.name)} {edits}"
-        was = {"key": list(step.key), "intent": step.intent}
-        had = [f"{name}={show(was[name])}" for name in was if name in fields]
-        story += f" (it had {', '.join(had)})" if had else ""
-        return old.replacing(replace(step, **fields), version=2), story
-
-    return change
+def _queued(steps: Steps, name: str) -> tuple[Steps, str]:
+    return _edited(steps, name, after=list(steps)[: list(steps).index(name)])
 
 
-def _rebranded(old: Workflow, step: Step) -> tuple[Workflow, str]:
-    return _workflow(_steps(old), "payout", 2), 'changes the workflow\'s name to "payout"'
-
-
-def _screened(old: Workflow, step: Step) -> tuple[Workflow, str]:
-    screen = Step(f"screen_{step.name}", after=step.after)
-    new = _swapped(old, step, [step.name], replace(step, after=[screen.name]), screen)
-    return new, f"puts {show(screen.name)} before {show(step.name)}"
-
-
-def _queued(old: Workflow, step: Step) -> tuple[Workflow, str]:
-    """The step waits for all that is declared before it as well."""
-    names, before = [node.name for node in old.nodes], upstream(old, old)
-    free = [name for name in names[: names.index(step.name)] if step.name not in before[name]]
-    earlier = list(dict.fromkeys([*step.after, *free]))
-    steps = _swapped(old, step, [step.name], replace(step, after=earlier))
-    return steps, f"makes {show(step.name)} wait for {show(earlier)}"
-
-
+KEYS = [[NUMBER], [NUMBER, VENDOR], [VENDOR, NUMBER, ORDER], [VENDOR, ORDER], []]
+EDITS: list[dict[str, Any]] = [{"key": key} for key in KEYS] + [{"intent": 1}, {"intent": 3}]
+EDITS += [{"key": [], "intent": 3}, {"attempts": 5, "timeout": 30, "version": 2}]
 CHANGES: dict[str, list[Change]] = {
     FORGOTTEN: [_removed, _renamed],
-    REPEATED: [
-        _edited(key=[NUMBER]),
-        _edited(key=[NUMBER, VENDOR]),
-        _edited(key=[VENDOR, NUMBER, ORDER]),
-        _edited(key=[VENDOR, ORDER]),
-        _edited(intent=2),
-        _edited(key=[]),
-        _edited(key=[], intent=2),
-        _edited(attempts=5, timeout=30, version=2),
-        _rebranded,
-    ],
+    REPEATED: [partial(_edited, **fields) for fields in EDITS],
     EARLY: [_screened, _queued],
 }
-PAYMENT = _workflow(
-    [
-        Step("price"),
-        Step("hold", effect="budget"),
-        Step("pay", after=["price"], effect="bank", key=[VENDOR, NUMBER]),
-        Step("tell", after=["pay", "hold"], effect="mail", key=[VENDOR, NUMBER]),
-    ]
-)
-SECOND_TRY = PAYMENT.replacing(replace(_steps(PAYMENT)[2], intent=2))
-STAGES = ["read", "match", "price", "tax", "round", "sign", "pay"]
-CHAIN = _workflow(
-    [Step("read"), *(Step(name, after=[dep], effect="books") for dep, name in pairwise(STAGES))]
-)
+PAYMENT: Steps = {
+    "price": {"after": []},
+    "hold": {"after": [], "effect": "budget"},
+    "pay": {"after": ["price"], "effect": "bank", "key": [VENDOR, NUMBER], "intent": 2},
+    "tell": {"after": ["pay", "hold"], "effect": "mail", "key": [VENDOR, NUMBER]},
+}
+PRICED = ["price started", "hold started", "price done"]
+PAYING = [*PRICED, "pay started"]
+CRASHED = [*PAYING, "pay interrupted", "hold interrupted"]
+PAID = [*PAYING, "pay interrupted", "pay started", "pay done"]
+TOLD = [*PAID, "hold done", "tell started"]
 
 
-def _as_data(workflow: Workflow) -> dict[str, Any]:
-    """As data, without the fields that say nothing, which are most of them."""
-    data = workflow.to_data()
-    nodes = [{k: v for k, v in node.items() if v and v != 1} for node in data["nodes"]]
-    return data | {"nodes": nodes}
-
-
-def _case(criterion: str, old: Workflow, lines: list[str], **changes: Change) -> Case:
+def _case(criterion: str, old: Steps, lines: list[str], **changes: Change) -> Case:
     """The journal `lines`, and a new definition that makes a change to each step named."""
-    new, stories = old, []
+    new, words = old, []
     for name, change in changes.items():
-        new, story = change(new, next(step for step in _steps(new) if step.name == name))
-        stories.append(story)
-    return example(
-        criterion,
-        old=_as_data(old),
-        new=_as_data(new),
-        journal=[line.split() for line in lines],
-        change=" and ".join(stories),
-    )
+        new, said = change(new, name)
+        words.append(said)
+    journal, said = [line.split() for line in lines], " and ".join(words)
+    return example(criterion, old=old, new=new, name="payment", journal=journal, change=said)
 
 
-def _instance(chance: Random) -> tuple[Workflow, list[str]]:
+def _instance(chance: Random) -> tuple[Steps, list[str]]:
     """A random definition, and the journal of an instance that is part of the way through it."""
-    steps: list[Step] = []
+    steps: Steps = {}
     lines: list[str] = []
     for name in chance.sample(["price", "hold", "book", "pay", "tell", "file"], 5):
-        after = chance.sample([step.name for step in steps], min(len(steps), chance.randint(0, 2)))
-        effect = chance.choice([None, "bank", "bank"])
-        key = chance.choice([[], [VENDOR, NUMBER], [VENDOR, NUMBER]]) if effect else []
-        intent = chance.choice([1, 1, 2, 3]) if key else 1
-        steps.append(Step(name, after=after, effect=effect, key=key, intent=intent))
+        after = chance.sample(list(steps), min(len(steps), chance.randint(0, 2)))
+        effect, key = chance.choice([None, "bank", "bank"]), chance.choice(KEYS)
+        steps[name] = {"after": after, "effect": effect, "key": key}
         if all(f"{dep} done" in lines for dep in after):
             kinds = chance.choice(["started", "started interrupted", *["started done"] * 3])
             lines += [f"{name} {kind}" for kind in kinds.split()]
-    return _workflow(steps), lines
+    return steps, lines
 
 
-def cases(seed: int) -> Iterator[Case]:
-    priced = ["price started", "hold started", "price done"]
-    paying = [*priced, "pay started"]
-    paid = [*paying, "pay interrupted", "pay started", "pay done"]
-    told = [*paid, "hold done", "tell started"]
-    for name in "pay", "price", "tell":
-        yield _case(BEGUN, PAYMENT, paid, **{name: _removed})
-    yield _case(BEGUN, PAYMENT, [], pay=_removed)
+def cases(seed: int) -> Cases:
+    """Every change at every stage of one payment, and then two changes to random workflows."""
+    for name, lines in product(["pay", "price", "tell"], [PAID, []]):
+        yield _case(BEGUN, PAYMENT, lines, **{name: _removed})
     for criterion, changes in CHANGES.items():
-        for change in changes:
-            for lines in paying, paid:
-                yield _case(criterion, PAYMENT, lines, pay=change)
-        yield _case(criterion, PAYMENT, priced, pay=changes[0])
-        yield _case(criterion, PAYMENT, [*paying, "hold interrupted"], hold=changes[0])
-        yield _case(criterion, PAYMENT, paid, price=changes[0])
-    yield _case(FORGOTTEN, PAYMENT, told, pay=_removed, hold=_renamed)
-    yield _case(REPEATED, PAYMENT, paying, hold=_edited(intent=2))
-    yield _case(REPEATED, PAYMENT, [*paying, "pay interrupted"], pay=_edited(intent=2))
-    yield _case(REPEATED, PAYMENT, [*paying, "hold done"], pay=_edited(intent=2))
-    yield _case(REPEATED, SECOND_TRY, paying, pay=_edited(intent=1))
-    yield _case(EARLY, PAYMENT, told[:-1], tell=_screened)
-    yield _case(EARLY, PAYMENT, priced[:2], hold=_queued)
-    yield _case(EARLY, PAYMENT, ["hold started"], hold=_queued)
-    yield _case(EARLY, PAYMENT, priced, hold=_queued)
-    yield _case(EARLY, PAYMENT, told, price=_screened)
-    yield _case(EARLY, PAYMENT, told, hold=_screened)
-    yield _case(EARLY, PAYMENT, told, pay=_queued)
-    yield _case(EARLY, PAYMENT, [*paid, "hold interrupted"], pay=_queued)
-    yield _case(EARLY, PAYMENT, paying, pay=_edited(key=[], after=["price", "hold"]))
-    all_done = [f"{name} {kind}" for name in STAGES for kind in ("started", "done")]
-    yield _case(EARLY, CHAIN, all_done[:-1], read=_screened)
+        names = ["pay", "hold"] if criterion == REPEATED else list(PAYMENT)
+        stages = [PAYING, CRASHED, PAID] if criterion == REPEATED else [PRICED[:2], CRASHED, TOLD]
+        for lines, name, change in product(stages, names, changes):
+            yield _case(criterion, PAYMENT, lines, **{name: change})
+    rebranded = {"name": "payout", "change": 'changes the workflow\'s name to "payout"'}
+    for lines in PRICED, [*PAYING, "hold done"], PAID:
+        yield _case(REPEATED, PAYMENT, lines) | rebranded
+    yield _case(FORGOTTEN, PAYMENT, TOLD, pay=_removed, hold=_renamed)
+    yield _case(EARLY, PAYMENT, PAID, pay=_queued, hold=_queued)
+    yield _case(EARLY, PAYMENT, PAYING, pay=partial(_edited, key=[], after=["price", "hold"]))
+    line = ["read", "match", "price", "tax", "round", "check", "sign", "book", "pay"]
+    chain: Steps = {name: {"after": [dep], "effect": "books"} for dep, name in pairwise(line)}
+    all_done = [f"{name} {kind}" for name in line for kind in ("started", "done")]
+    yield _case(EARLY, {"read": {"after": []}} | chain, all_done[:-1], read=_screened)
     chance = Random(seed)
     for criterion, changes in [*CHANGES.items()] * 6:
         old, lines = _instance(chance)
-        names = chance.choice(lines).split()[0], chance.choice(_steps(old)).name
+        names = [chance.choice(lines).split()[0], chance.choice(list(old))]
         yield _case(criterion, old, lines, **{name: chance.choice(changes) for name in names})
+
+
+def _workflows(case: Case) -> tuple[Workflow, Workflow]:
+    """The old and the new. Their nodes are in alphabetical order, which tells nothing."""
+
+    def workflow(name: str, steps: Steps, version: int) -> Workflow:
+        needed = {dep for step in steps.values() for dep in step["after"]}
+        end = End("finished", state="completed", after=sorted(steps.keys() - needed))
+        nodes = [end, *(Step(each, **fields) for each, fields in steps.items())]
+        return Workflow(name, sorted(nodes, key=lambda node: node.name), version=version)
+
+    return workflow("payment", case["old"], 1), workflow(case["name"], case["new"], 2)
 
 
 def call(answer: Any, case: Case) -> object:
     journal = [Entry(at, step, kind) for at, (step, kind) in enumerate(case["journal"])]
-    return answer(Workflow.from_data(case["old"]), Workflow.from_data(case["new"]), journal)
+    return answer(*_workflows(case), journal)
 
 
-def _key(workflow: Workflow, step: Step) -> str | None:
+def _key(workflow: Workflow, step: Any) -> str | None:
     """What the engine would send, for a made-up invoice."""
     known = {"input": {"vendor": "V1", "number": "INV-7", "order": {"number": "PO-3"}}}
     return idempotency_key(workflow, step, known) if step.key else None
 
 
-def judge(case: Case, named: set[str]) -> Iterator[Fault]:
-    old, new = Workflow.from_data(case["old"]), Workflow.from_data(case["new"])
+def judge(case: Case, named: set[str]) -> Faults:
+    old, new = _workflows(case)
     latest, before = dict(case["journal"]), upstream(new, new)
     states = {name: "done" if kind == "done" else "running" for name, kind in latest.items()}
 
     def fault(name: str, misconception: str, detail: str, criterion: str | None = None) -> Fault:
-        shown = new if name in new or name not in old else old
+        shown, which = (old, "old") if name in old and name not in new else (new, "new")
         draw = partial(
             plot_workflow,
             shown,
             states={step: state for step, state in states.items() if step in shown},
             marked=[name] if name in shown else [],
-            title=f"The instance on the {'new' if shown is new else 'old'} definition",
+            title=f"The instance on the {which} definition",
         )
+        criterion = BEGUN if BEGUN in case["criteria"] else criterion
         return Fault(misconception, f"{show(name)} {detail}", criterion, draw)
 
-    begun = {step.name: step for step in _steps(old) if step.effect and step.name in latest}
-    for name in sorted(named - set(begun)):
+    def harm(name: str) -> Fault | None:
+        if name not in new:
+            detail = "may have acted, and the new definition has no step of that name."
+            return fault(name, "An effect would be forgotten.", detail, FORGOTTEN)
+        first, second = _key(old, old[name]), _key(new, new[name])
+        if latest[name] != "done" and second not in (None, first):
+            how = f"under the key `{first}`" if first else "with no key"
+            detail = f"may have acted {how}, and would now send `{second}`."
+            return fault(name, "A call would be repeated under another key.", detail, REPEATED)
+        if waits := {dep for dep in before[name] if latest.get(dep) != "done"}:
+            detail = f"has started, but should now have waited for {show(waits)}."
+            return fault(name, "An effect has started too early.", detail, EARLY)
+        return None
+
+    begun = [name for name in latest if case["old"][name].get("effect")]
+    for name in sorted(named.difference(begun)):
         detail = "is not a step of the old definition that has an effect and has started."
         yield fault(name, "A step is named that cannot have changed anything yet.", detail, BEGUN)
-    for name, step in begun.items():
-        harms = []
-        if not isinstance(heir := new.by_name.get(name), Step):
-            detail = "may have acted, and the new definition has no step of that name."
-            harms.append(("An effect would be forgotten.", detail, FORGOTTEN))
-        else:
-            first, second = _key(old, step), _key(new, heir)
-            if latest[name] != "done" and second not in (None, first):
-                how = f"under the key `{first}`" if first else "with no key"
-                detail = f"may have acted {how}, and would now send `{second}`."
-                harms.append(("A call would be repeated under another key.", detail, REPEATED))
-            if waits := {dep for dep in before[name] if latest.get(dep) != "done"}:
-                detail = f"has started, but should now have waited for {show(waits)}."
-                harms.append(("An effect has come before what should guard it.", detail, EARLY))
-        if harms and name not in named:
-            misconception, detail, criterion = harms[0]
-            yield fault(
-                name, misconception, detail, None if BEGUN in case["criteria"] else criterion
-            )
-        if name in named and not harms:
+    for name in begun:
+        if (found := harm(name)) and name not in named:
+            yield found
+        if not found and name in named:
             detail = "is still there, all that it waits for is done, and " + (
                 "it has its result, so it is never called again."
                 if latest[name] == "done"
                 else "the engine would not call it under any other key."
             )
-            yield fault(name, "A harmless change is taken for a danger.", detail)
+            yield fault(name, "A harmless change is reported as a risk.", detail)
 
 
 def describe(case: Case) -> str:
@@ -259,7 +207,7 @@ exercise = function_exercise(
     lesson="12_crashes",
     criteria=[BEGUN, *CHANGES],
     cases=cases,
-    inputs=["old", "new", "journal"],
+    inputs=["old", "new", "name", "journal"],
     call=call,
     returns=set[str],
     judge=judge,
@@ -269,6 +217,7 @@ exercise = function_exercise(
         "instance has done.",
         "Picture the engine resuming on `new`. Which steps does it call again, and what did the "
         "service see the first time? A first call may have had no key at all.",
-        "A step that is done can itself be made to wait for one that is not. Keep walking back.",
+        "In `new`, a step that is done may itself wait for one that is not. Follow `after` all the "
+        "way back.",
     ],
 )

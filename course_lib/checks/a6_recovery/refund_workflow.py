@@ -1,6 +1,5 @@
 """refund_workflow: a refund must be right at every crash point, whichever service is slow."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,7 +7,7 @@ from itertools import count, takewhile
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, example, expect, require, show
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, observed_exercise, show
 from course_lib.checks.a6_recovery.refunds import scenario
 from course_lib.checks.authoring.crash_runs import (
     Chooser,
@@ -18,7 +17,7 @@ from course_lib.checks.authoring.crash_runs import (
     later_points,
     recorded_runs,
 )
-from course_lib.checks.authoring.crossing import Features, crossed, plain, plainer, shrunk
+from course_lib.checks.authoring.crossing import Features, plainer, shrunk
 from course_lib.checks.authoring.workflows import as_fault, definition_of
 from course_lib.checks.engine.exercise import Drawing
 from course_lib.plots import plot_crash_grid, plot_story
@@ -29,44 +28,38 @@ from course_lib.workflow import StepError, Workflow, problems
 CALM = "refunds what is owed, in order, when nothing crashes"
 MONEY = "pays once, at every crash point"
 BOOKS = "clears the balance, at every crash point"
-LETTER = "sends at most one letter, and ends truthfully"
+LETTER = "sends at most one letter, and ends in the right state"
 
 PLAIN: Features = {"slow": [""], "cents": [2500], "downtime": [30]}
-RESUMED = re.compile("after journal: .*interrupted")
 LONGEST_DOWNTIME = 6 * 60 * 60
 
 
-def cases(seed: int) -> Iterator[Case]:
-    """`crashes` is the most in one run. `picks` chooses some pairs beside those always tried."""
+def cases(seed: int) -> Cases:
+    """`crashes` is the most in one run."""
     chance = Random(seed)
     large = count(chance.randint(11 * 10**7, 13 * 10**7))  # where floats often round down
     inexact = next(cents for cents in large if cents / 100 * 100 < cents)  # as a float of euros
-    amounts = [chance.randint(2, 500) * 50, 1, inexact]
-    features: dict[str, list[Any]] = {"slow": ["", "bank", "books"], "cents": amounts}
-    features["downtime"] = [30, LONGEST_DOWNTIME]
-    usual = plain(features)
-    trials = [(usual, 0), (usual | {"cents": 0}, 0), (usual, 1), (usual | {"cents": 0}, 1)]
-    trials += [*crossed(features, [0, 1], chance), (usual | {"slow": "post"}, 0)]
-    trials += [(usual | {"slow": chance.choice(features["slow"])}, 2)]
-    for world, crashes in sorted(trials, key=lambda trial: trial[1]):
+    usual, amounts = chance.randint(2, 500) * 50, chance.sample([1, inexact], 2)
+    worlds = [(usual, ""), (0, ""), (1, "books"), (inexact, "bank"), (usual, "every service")]
+    trials = [(cents, slow, 30, 0) for cents, slow in worlds]
+    trials += [(0, "", LONGEST_DOWNTIME, 1), (amounts[0], "bank", 30, 1)]
+    trials += [(amounts[1], "books", LONGEST_DOWNTIME, 1), (2500, "", LONGEST_DOWNTIME, 2)]
+    for cents, slow, downtime, crashes in trials:
         criteria = [MONEY, BOOKS, LETTER] if crashes else [CALM]
-        invoice, picks = f"INV-{chance.randint(1, 99)}", chance.sample(range(1000), 3)
-        yield example(*criteria, **world, invoice=invoice, crashes=crashes, picks=picks)
+        world = {"invoice": f"INV-{chance.randint(1, 99)}", "cents": cents, "slow": slow}
+        yield example(*criteria, **world, downtime=downtime, crashes=crashes)
+
+
+def _in_calls(most: int | None, run: Run) -> list[int]:
+    """The next places at which a call has just been announced, or has just acted."""
+    after = [(n, run["points"][n]) for n in later_points(run) if "after " in run["points"][n]]
+    return [n for n, label in after if "started" in label or "journal" not in label][:most]
 
 
 def _choosers(case: Case) -> list[Chooser]:
-    """Every single crash. All pairs take seconds, so we take those beside effects, those that
-    cut off the first call after a restart, and a few more."""
-
-    def some(beside_effects: int, picks: list[int], run: Run) -> list[int]:
-        later = later_points(run)
-        places = [place for place in later if "journal:" not in run["points"][place]]
-        picked = [later[pick % len(later)] for pick in picks] if later else []
-        resumed = [place for place in later if RESUMED.match(run["points"][place])]
-        return sorted({*places[:beside_effects], *resumed, *picked})
-
+    """Every single crash. All pairs take seconds, so a second crash follows the first closely."""
     if case["crashes"] == 2:
-        return [partial(some, 100, case["picks"][:2]), partial(some, 2, case["picks"][2:])]
+        return [partial(_in_calls, None), partial(_in_calls, 4)]
     return [later_points] * case["crashes"]
 
 
@@ -76,7 +69,7 @@ def _live(setting: Scenario, crashes: list[int]) -> Run:
     if bugs and not crashes:
         if isinstance(bugs[0], TimeoutError):
             evidence = "A step's `timeout` or `deadline` must allow a second for each call."
-            raise Mistake("A healthy call is cut off.", evidence)
+            raise Mistake("A call times out, though the service is working.", evidence)
         raise bugs[0]
     return {
         "crashes": [place for place in crashes if place < len(story.points)],
@@ -91,12 +84,11 @@ def observe(answer: Any, case: Case) -> dict[str, Any]:
     setting = scenario(answer, case["cents"], case["invoice"], case["slow"], case["downtime"])
     with separate_files():
         workflow, _ = setting.build()
-    seen: dict[str, Any] = {"definition": definition_of(workflow)}
+    definition = definition_of(workflow)
     if unbound := [name for name in workflow.handler_names if name not in workflow.handlers]:
         raise Mistake("A step has no handler.", f"Use `.bind(...)` to give one to {show(unbound)}.")
-    if problems(workflow):
-        return seen
-    return seen | {"runs": list(crash_runs(partial(_live, setting), _choosers(case)))}
+    runs = [] if problems(workflow) else crash_runs(partial(_live, setting), _choosers(case))
+    return {"definition": definition, "runs": list(runs)}
 
 
 def _effects(run: Run) -> list[str]:
@@ -141,53 +133,39 @@ def _flaws(cents: int, run: Run, calm: Run) -> Iterator[tuple[str, str]]:
         if set(done) - set(wanted):
             yield "An amount is not the balance that the refund began with.", criterion
         if done and effects[0] not in paid:
-            yield "The books or the letter run ahead of the money.", criterion
+            yield "The reduction or the letter comes before the payment.", criterion
     if not paid:
         yield "The refund is never paid, though that could be done safely.", MONEY
     if not reduced:
-        yield "The balance is left standing, though it could be cleared safely.", BOOKS
+        yield "The balance is never reduced, though that could be done safely.", BOOKS
     if state == "completed" and not sent:
         yield "The instance ends as completed, though no letter has gone.", LETTER
     if state != "completed" and not (state == "needs_human" and run["crashes"]):
         yield "The instance does not end as the brief says.", LETTER
     elif state == "needs_human" and paid and reduced and not _letter_in_doubt(run, calm):
-        yield "A person is called, though no crash has left the letter in doubt.", LETTER
+        yield "It ends as needs_human, though no crash has left the letter in doubt.", LETTER
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
-    workflow = Workflow.from_data(expect(seen["definition"], dict))
+def judge(case: Case, seen: Any) -> Faults:
+    workflow = Workflow.from_data(seen["definition"])
     if found := problems(workflow):
         yield as_fault(workflow, found[0])
         return
     for run in recorded_runs(seen["runs"], _choosers(case)):
+        effects = _effects(run)
         evidence = (
-            f"With {describe(case)}, in the run `{label_of(run)}`, the services did "
-            f"{show(_effects(run))} and the instance ended as {show(run['state'])}."
+            f"In the run `{label_of(run)}`, the services did {show(effects)} and the instance "
+            f"ended as {show(run['state'])}."
         )
         if run["bug"]:
             evidence += f"\nThe error was {run['bug']:.200}. No variable survives a crash."
         draw: Callable[[], Drawing] = partial(plot_story, run["events"], hide=["write"])
-        paid_twice = sum(effect.startswith("bank") for effect in _effects(run)) > 1
+        paid_twice = sum(effect.startswith("bank") for effect in effects) > 1
         if case["crashes"] == 1 and case["cents"] and not paid_twice:  # a story shows the tickets
             draw = partial(_grid, case["cents"], seen["runs"], run)
-        flaws = list(_flaws(case["cents"], run, calm=seen["runs"][0]))
-        for misconception, criterion in flaws:
-            yield Fault(
-                "A handler fails after a restart." if run["bug"] else misconception,
-                evidence,
-                criterion if case["crashes"] else CALM,
-                draw,
-            )
-        if not flaws:
-            _require_whole(run)
-
-
-def _require_whole(run: Run) -> None:
-    """The events of a run that has ended account for its crash points."""
-    kinds = Counter(kind for *_, kind, _ in run["events"])
-    journal = [point for point in run["points"] if point.startswith("after journal")]
-    require(kinds["crash"] == len(run["crashes"]), "a crash that was planned")
-    require(0 < kinds["write"] == len(journal) - journal.count("after journal: admit"), "a write")
+        for flaw, criterion in _flaws(case["cents"], run, calm=seen["runs"][0]):
+            misconception = "A handler fails after a restart." if run["bug"] else flaw
+            yield Fault(misconception, evidence, criterion if case["crashes"] else CALM, draw)
 
 
 def _grid(cents: int, runs: list[Run], marked: Run) -> Drawing:
@@ -205,26 +183,22 @@ def describe(case: Case) -> str:
     return f"a balance of {case['cents']} on {show(case['invoice'])}{slow}{off}"
 
 
-def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
-    return shrunk(case, lambda case: plainer(case, PLAIN), fails)
-
-
-exercise = Exercise(
-    name="refund_workflow",
+exercise = observed_exercise(
+    "refund_workflow",
     lesson="12_crashes",
     criteria=[CALM, MONEY, BOOKS, LETTER],
     cases=cases,
-    inputs=["invoice", "cents", "slow", "downtime", "crashes", "picks"],
+    inputs=["invoice", "cents", "slow", "downtime", "crashes"],
     observe=observe,
     judge=judge,
-    shrink=shrink,
+    shrink=lambda case, fails: shrunk(case, partial(plainer, features=PLAIN), fails),
     describe=describe,
     seconds=4,
     hints=[
         "Take the three effects one at a time. If the process dies in mid-call, can you repeat "
         "it, can you ask about it, or neither?",
-        "Two values come out differently if you fetch them again. A step's output is in the "
-        "journal before the next step starts.",
+        "Two of the calls give another value when you repeat them later. A step's output is in "
+        "the journal before the next step starts, so a restart does not change it.",
         "An unknown outcome stops all that comes after it. Which effect should therefore be last?",
     ],
 )

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from zlib import crc32
 
 from course_lib.checks import Mistake, show
@@ -16,72 +17,55 @@ SLOW = 0.99  # the seconds that the slow service takes to act
 
 @dataclass
 class Office:
-    """What the three services know of one overpaid invoice."""
+    """The books, the bank and the post, and what they know of one overpaid invoice."""
 
     invoice: str
-    balance: int
+    owed: int
     slow: str
     tickets: dict[str, int] = field(default_factory=dict)
     released: set[str] = field(default_factory=set)
 
-    def knows(self, invoice: object) -> None:
+    async def reach(self, service: str, invoice: object) -> None:
+        """Get as far as the moment before the service acts."""
         if invoice != self.invoice:
             evidence = f"A service was given {show(invoice)}, and not {show(self.invoice)}."
             raise Mistake("A call does not name the event's invoice.", evidence)
-
-    async def reach(self, service: str, action: str) -> None:
-        """Get as far as the moment before the service acts."""
-        if service == self.slow:
+        if self.slow in (service, "every service"):
             await asyncio.sleep(SLOW)
-        crash_point(f"before {service}: {action}")
-
-
-@dataclass(frozen=True)
-class Books:
-    _office: Office
 
     async def balance(self, invoice: str) -> int:
-        self._office.knows(invoice)
-        note("engine", "books", f"balance: {self._office.balance}", "question")
-        return self._office.balance
+        await self.reach("books", invoice)
+        note("engine", "books", f"balance: {self.owed}", "question")
+        return self.owed
 
     async def reduce(self, invoice: str, cents: int) -> None:
-        self._office.knows(invoice)
-        await self._office.reach("books", "reduce")
-        self._office.balance -= cents
+        await self.reach("books", invoice)
+        crash_point("before books: reduce")
+        self.owed -= cents
         note("engine", "books", f"reduce by {cents}", "effect" if cents else "message")
         crash_point("after books: reduce")
 
-
-@dataclass(frozen=True)
-class Bank:
-    _office: Office
-
     async def prepare(self, invoice: str, cents: int) -> str:
-        self._office.knows(invoice)
-        ticket = f"T-{crc32(f'{invoice} {len(self._office.tickets)}'.encode()):08x}"
-        self._office.tickets[ticket] = cents
+        await self.reach("bank", invoice)
+        ticket = f"T-{crc32(f'{invoice} {len(self.tickets)}'.encode()):08x}"
+        self.tickets[ticket] = cents
         note("engine", "bank", f"prepare: {ticket}")
         return ticket
 
     async def release(self, ticket: str) -> None:
-        if not isinstance(ticket, str) or ticket not in self._office.tickets:
+        if not isinstance(ticket, str) or ticket not in self.tickets:
             evidence = f"It did not prepare {show(ticket)} for this instance."
             raise Mistake("The bank is given a ticket that it does not know.", evidence)
-        await self._office.reach("bank", "release")
-        kind = "repeat" if ticket in self._office.released else "effect"
-        self._office.released.add(ticket)
-        note("engine", "bank", f"pay {self._office.tickets[ticket]}", kind, key=ticket)
+        await self.reach("bank", self.invoice)
+        crash_point("before bank: release")
+        kind = "repeat" if ticket in self.released else "effect"
+        self.released.add(ticket)
+        note("engine", "bank", f"pay {self.tickets[ticket]}", kind, key=ticket)
         crash_point("after bank: release")
 
-
-@dataclass(frozen=True)
-class Post:
-    _office: Office
-
     async def send(self, invoice: str, cents: int) -> None:
-        self._office.knows(invoice)
-        await self._office.reach("post", "send")
+        await self.reach("post", invoice)
+        crash_point("before post: send")
         note("engine", "post", f"letter for {cents}", "effect")
         crash_point("after post: send")
 
@@ -93,11 +77,13 @@ def scenario(
     slow: str = "",
     downtime: float = 30,
 ) -> Scenario:
-    """One refund, for the crash explorer. `slow` may be "bank", "books" or "post"."""
+    """One refund to explore. `slow` is "bank", "books", "post" or "every service"."""
     program = Program(answer)
 
     def start(office: Office) -> Workflow:
-        workflow: Workflow = program(Books(office), Bank(office), Post(office))
+        books = SimpleNamespace(balance=office.balance, reduce=office.reduce)
+        bank = SimpleNamespace(prepare=office.prepare, release=office.release)
+        workflow: Workflow = program(books, bank, SimpleNamespace(send=office.send))
         return workflow
 
     def build() -> tuple[Workflow, Office]:

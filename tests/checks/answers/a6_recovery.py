@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,8 @@ def bounds(journal, keyed, slip=None):
     found = {}
     for step in {entry.step for entry in journal}:
         own = [entry for entry in journal if entry.step == step]
+        if slip == "prefix":
+            own = [entry for entry in journal if entry.step.startswith(step)]
         if slip == "no two alike":
             own = [entry for place, entry in enumerate(own) if entry not in own[:place]]
         kinds = [entry.kind for entry in own]
@@ -98,7 +101,7 @@ async def enquire(bank, reference, age, slip=None, pause=60):
             while True:
                 old, states = clock() - left, ["down"]
                 with suppress(ConnectionError):
-                    lines = await bank.search(reference)
+                    lines = (await bank.search(reference))[: 10 if slip == "first page" else None]
                     same = {"contains": str.__contains__, "ends": str.endswith}.get(
                         slip, str.__eq__
                     )
@@ -111,7 +114,8 @@ async def enquire(bank, reference, age, slip=None, pause=60):
                     return "paid"
                 if "declined" in states or (not states and old >= 600):
                     return "not paid"
-                await asyncio.sleep(pause)
+                lazy = slip == "lazy in transit" and not states
+                await asyncio.sleep(max(30, min(105, left + 600 - clock())) if lazy else pause)
     return "unknown"
 
 
@@ -236,9 +240,13 @@ def refund(books, bank, post, slip=None):
         cents = await books.balance(invoice)
         cents = int(cents / 100 * 100) if slip == "euros" else cents
         memory[invoice] = {"cents": cents, "ticket": await bank.prepare(invoice, cents)}
+        if slip == "environment":
+            os.environ["REFUND"] = json.dumps(memory[invoice])
         return memory[invoice]
 
     def known(context):
+        if slip == "environment":
+            return json.loads(os.environ["REFUND"])
         in_memory = slip in ("closure", "global")
         return memory[context.input["invoice"]] if in_memory else context.results["look"]
 
@@ -275,10 +283,12 @@ def refund(books, bank, post, slip=None):
         | {"false promise": keyed, "hopes": {"reconcile": "hope"}}.get(slip, {}),
     }
     terms["pay"] |= {"deadline": {"deadline": 3600}, "hasty": {"timeout": 0.8}}.get(slip, {})
+    terms["clear"] |= {"deadline": 7 * 3600} if slip == "deadline for one crash" else {}
     if doubts := slip in ("counts calls", "nervous"):
         terms["write"] = {"errors": ["doubt"]} | ({} if slip == "counts calls" else terms["write"])
     orders = {"letter early": ["pay", "write", "clear"], "books first": ["clear", "pay", "write"]}
     nodes = [Step("look"), Choice("worth", after=["look"], branches=["yes"], default="no")]
+    nodes[0] = replace(nodes[0], timeout=1.5 if slip == "hasty look" else None)
     last = "worth.yes"
     for name in orders.get(slip, terms):
         nodes.append(Step(name, after=[last], **terms[name]))
@@ -319,6 +329,7 @@ WRONG = {
         bounds,
         {
             "deaf": "never took it",
+            "prefix": "payout",
             "questions count": "counted as a call",
             "refusals count": "the service refused it",
             "no keys": "only once for a key",
@@ -329,13 +340,13 @@ WRONG = {
         },
     ),
     "disasters": [
-        (DISASTERS | {"charged_twice": plan(5, downtime=14 * 3600)}, "survives"),
+        (DISASTERS | {"charged_twice": plan(5, downtime=14 * 3600)}, "does no harm"),
         (DISASTERS | {"charged_twice": plan(5, downtime=float("inf"))}, "outside the limits"),
-        (DISASTERS | {"never_charged": plan(4, cents=4000)}, "survives"),
-        (DISASTERS | {"never_charged": DISASTERS["told_twice"]}, "The harm is another"),
+        (DISASTERS | {"never_charged": plan(4, cents=4000)}, "does no harm"),
+        (DISASTERS | {"never_charged": DISASTERS["told_twice"]}, "a different disaster"),
         (DISASTERS | {"told_twice": {"crashes": [9]}}, "four fields"),
         (DISASTERS | {"told_twice": plan(9, 99)}, "never reaches"),
-        (DISASTERS | {"told_twice": plan(9)}, "survives"),
+        (DISASTERS | {"told_twice": plan(9)}, "does no harm"),
     ],
     "at_risk": slips(
         risks,
@@ -347,9 +358,9 @@ WRONG = {
             "any edit": "harmless change",
             "done too": "harmless change",
             "last line": "under another key",
-            "new or effects": "what should guard it",
-            "three deep": "what should guard it",
-            "direct": "what should guard it",
+            "new or effects": "started too early",
+            "three deep": "started too early",
+            "direct": "started too early",
         },
     ),
     "what_became_of": [
@@ -362,12 +373,14 @@ WRONG = {
             {
                 "contains": "another payment",
                 "ends": "another payment",
+                "first page": "No reply that you had",
+                "lazy in transit": "too seldom",
                 "at once": "still be on its way",
                 "no age": "too late",
-                "pending is yes": "taken for settled",
-                "down is no": "An outage is taken",
+                "pending is yes": "treated as settled",
+                "down is no": "failed search",
                 "hasty": "could have said",
-                "raises": "not an error",
+                "raises": "raises TimeoutError",
                 "for ever": "never gives up",
                 "clock after": "still be on its way",
             },
@@ -378,7 +391,9 @@ WRONG = {
         (lambda invoices, *rest: invoices[0] and json_lines(invoices, *rest), "IndexError"),
         (in_memory, "paid twice"),
         (partial(marked, form="{1}{0}"), '"AINV-'),
-        (partial(marked, form="{}{}-"), '-B"'),
+        (partial(marked, form="{}{}END"), '-50END"'),
+        (partial(renaming, name_of=lambda x, _: f"{x[:32]}]"), "left to a person"),
+        (partial(marked, form="{}{}-"), "-50-"),
         (partial(renaming, name_of=lambda x, _: f"{x} {RUN}]"), "paid twice"),
         (partial(renaming, name_of=lambda x, _: f"{x.replace('-', '')}]"), "left to a person"),
         (partial(renaming, name_of=lambda x, invoices: invoices.index(x)), "neither paid nor"),
@@ -401,22 +416,25 @@ WRONG = {
             "unbound": "no handler",
             "no end": "leads to no End",
             "refunds nothing": "nothing to refund",
-            "side by side": "ahead of the money",
-            "books first": "ahead of the money",
+            "side by side": "before the payment",
+            "books first": "before the payment",
             "reads again": "not the balance",
             "closure": "fails after a restart",
             "global": "fails after a restart",
             "first ticket": "paid twice",
+            "environment": "fails after a restart",
             "nervous": "no crash has left the letter in doubt",
             "third time": "paid twice",
             "timid": "never paid",
             "deadline": "21600 s of downtime",
-            "hasty": "healthy call is cut off",
+            "deadline for one crash": "; then ",
+            "hasty look": "every service slow",
+            "hasty": "A call times out",
             "euros": "not the balance",
             "blind": "reduced twice",
             "false promise": "sent again",
             "hopes": "no letter has gone",
-            "letter early": "left standing",
+            "letter early": "never reduced",
             "new ticket": "paid twice",
         },
     ),
