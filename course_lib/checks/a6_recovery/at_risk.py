@@ -72,7 +72,7 @@ PAYMENT: Steps = {
 }
 PRICED = ["price started", "hold started", "price done"]
 PAYING = [*PRICED, "pay started"]
-CRASHED = [*PAYING, "pay interrupted", "hold interrupted"]
+CRASHED = [*PAYING, "pay interrupted", "hold interrupted", "pay started", "pay interrupted"]
 PAID = [*PAYING, "pay interrupted", "pay started", "pay done"]
 TOLD = [*PAID, "hold done", "tell started"]
 

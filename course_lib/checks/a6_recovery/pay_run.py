@@ -42,7 +42,7 @@ def cases(seed: int) -> Cases:
         [f"{name}-{digit}-23", f"{name}-{digit}2-3"],
         chance.sample(["paid", "done", "start", "END", "-"], 5),
     ]
-    long = [f"A{stem}1", f"A{stem}2", f"B{stem}2"]
+    long = [f"{first}{stem}{last}" for first in "ABC" for last in "1234"]
     many = [f"B-{number}" for number in chance.sample(range(100), MOST_INVOICES)]
     for criterion, kind in (ONCE, CLEAN), (TORN, TEAR):
         for invoices in [name], [*longer, "B-5"], longer[::-1], *alike, many:
@@ -89,8 +89,10 @@ def _crashes(case: Case, number: int, acts: list[Act]) -> Iterator[tuple[int, li
     # A write is torn in the middle, and up to this many characters from either end.
     near = 20 if len(case["crashes"]) == 1 and len(case["invoices"]) <= 3 else 2
     tearing = case["crashes"][number] == TEAR and any(size > 1 for *_, size in acts)
-    written = 0
-    for place, (kind, text, size) in enumerate(acts):
+    # For a long list all pairs take too long. A second crash comes last, when most notes are there.
+    first = len(acts) - 1 if number and len(case["invoices"]) == MOST_INVOICES else 0
+    written = sum(size for *_, size in acts[:first])
+    for place, (kind, text, size) in enumerate(acts[first:], first):
         doing = f"appending {text!r}" if kind == "write" else f"paying {text}"
         if not tearing:
             yield written + size, [*acts[: place + 1], ("crash", f"after {doing}", 0)]

@@ -43,7 +43,8 @@ def cases(seed: int) -> Cases:
     worlds = [(usual, ""), (0, ""), (1, "books"), (inexact, "bank"), (usual, "every service")]
     trials = [(cents, slow, 30, 0) for cents, slow in worlds]
     trials += [(0, "", LONGEST_DOWNTIME, 1), (amounts[0], "bank", 30, 1)]
-    trials += [(amounts[1], "books", LONGEST_DOWNTIME, 1), (2500, "", LONGEST_DOWNTIME, 2)]
+    trials += [(amounts[1], "books", LONGEST_DOWNTIME, 1)]
+    trials += [(0, "", 30, 2), (2500, "", LONGEST_DOWNTIME, 2)]
     for cents, slow, downtime, crashes in trials:
         criteria = [MONEY, BOOKS, LETTER] if crashes else [CALM]
         world = {"invoice": f"INV-{chance.randint(1, 99)}", "cents": cents, "slow": slow}

@@ -12,7 +12,7 @@ from course_lib.sim.restart import Program
 from course_lib.workflow import Workflow
 
 DAY = 24 * 60 * 60
-SLOW = 0.99  # the seconds that the slow service takes to act
+SLOW = 0.999  # the seconds that the slow service takes to act
 
 
 @dataclass

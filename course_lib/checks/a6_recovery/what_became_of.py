@@ -1,7 +1,8 @@
 """what_became_of: a result must rest on what the bank really said about the payment.
 
 A case's times count from the start of the call, except `transit`, which is how long the request
-takes to arrive. A payment is pending from its arrival until it `settles`.
+takes to arrive. A payment is pending from its arrival until it `settles`. A reply takes `lag`
+seconds, and the longest allowed from the time `slows`.
 """
 
 import asyncio
@@ -39,6 +40,7 @@ START = 5000  # what the loop's clock reads when the answer is called, as no rea
 VERDICTS = {"paid": "paid", "declined": "not paid"}
 STATES = [*VERDICTS, "pending"]
 USUAL: Case = {"others": {}, "outage": (0, 0), "settles": 0, "transit": 0, "age": 700, "lag": 2}
+USUAL |= {"slows": FOR_EVER}
 Search = tuple[float, str]  # when it began, and what the reply said of our payment
 
 
@@ -47,7 +49,7 @@ def cases(seed: int) -> Cases:
     reference = f"PAY-{chance.randint(1, 99)}"
 
     def case(criterion: str, state: str | None, **changes: object) -> Case:
-        return example(criterion, reference=reference, state=state, **USUAL | changes)
+        return example(criterion, state=state, **USUAL | {"reference": reference} | changes)
 
     crowd = [f"{n}-{reference}" for n in range(12)] + [f"{reference}{end}" for end in "0 -./A"]
     for names in [], [f"{reference}0"], [f"A{reference}"], crowd:
@@ -60,13 +62,16 @@ def cases(seed: int) -> Cases:
     for state in VERDICTS:
         yield case(PATIENT, state, settles=chance.randint(100, 900))
         yield case(PATIENT, state, outage=(0, PATIENCE - 1), lag=0)
-    yield case(BOUNDED, "paid", settles=PATIENCE)
+    yield case(PATIENT, "paid", lag=SLOWEST_REPLY)
+    yield case(BOUNDED, "paid", settles=PATIENCE, age=FOR_EVER)
     for lag in 0, 11, 17, 19:  # a search that fails takes time too
         yield case(BOUNDED, "paid", outage=(0, FOR_EVER), lag=lag)
     yield case(BOUNDED, "paid", outage=(1700, FOR_EVER), settles=FOR_EVER)
-    for lag in range(SLOWEST_REPLY, -1, -1):  # each shifts the last search before the time is up
-        yield case(BOUNDED, "paid", settles=FOR_EVER, lag=lag)
+    for lag in range(1, SLOWEST_REPLY + 1):  # each shifts the last search before the time is up
+        yield case(BOUNDED, "paid", settles=FOR_EVER, lag=lag - 0.001)
+        yield case(BOUNDED, "paid", settles=FOR_EVER, lag=lag - 1, slows=1500)
     features: dict[str, list[Any]] = {
+        "reference": [reference, "pay+7 (B)"],
         "age": [700, 0, chance.randint(1, 599), chance.randint(2000, 9000)],
         "transit": [0, chance.randint(1, 599), IN_TRANSIT],
         "settles": [0, chance.randint(400, 1700)],
@@ -91,6 +96,10 @@ def _fixed_at(case: Case) -> float:
     return float(IN_TRANSIT - case["age"])
 
 
+def _lag(case: Case, at: float) -> float:
+    return float(case["lag"] if at < case["slows"] else SLOWEST_REPLY)
+
+
 def _standing(case: Case, at: float) -> str:
     """What a search at that time says of our payment."""
     if case["outage"][0] <= at + SLACK < case["outage"][1]:
@@ -109,7 +118,7 @@ async def observe(answer: Any, case: Case) -> object:
             evidence = f"You searched {len(searches)} times in {at:g} s."
             raise Mistake("The bank is searched too often.", evidence)
         state = _standing(case, at)
-        await asyncio.sleep(case["lag"])
+        await asyncio.sleep(_lag(case, at))
         if state == "down":
             raise ConnectionError("the bank is down")
         ours = {} if state == "not listed" else {case["reference"]: state}
@@ -150,7 +159,7 @@ def judge(case: Case, observation: Any) -> Faults:
         return
     verdict = expect(verdicts[0], Literal["paid", "not paid", "unknown"])
     said = f"You returned {show(verdict)} after {ended:g} s."
-    heard = [(at, reply) for at, reply in asked if at + case["lag"] <= ended + SLACK]
+    heard = [(at, reply) for at, reply in asked if at + _lag(case, at) <= ended + SLACK]
     knowable = max(_fixed_at(case), case["outage"][1])  # when a search would first settle it
     if verdict != "unknown" and verdict not in [_proof(case, *search) for search in heard]:
         at, last = heard[-1] if heard else (0, "")
@@ -201,7 +210,8 @@ def describe(case: Case) -> str:
         words.append(f"a bank that is down from {begins} s {until}")
     if case["others"]:
         words.append(f"other payments {show(case['others'])}")
-    return f"{', '.join(words)}, and replies that take {case['lag']} s"
+    later = f" ({SLOWEST_REPLY} s from {case['slows']} s on)" if case["slows"] < FOR_EVER else ""
+    return f"{', '.join(words)}, and replies that take {case['lag']:g} s{later}"
 
 
 def simpler(case: Case) -> Cases:

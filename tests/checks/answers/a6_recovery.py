@@ -134,6 +134,22 @@ async def on_a_timetable(bank, reference, age, times):
     return "unknown"
 
 
+async def until(bank, reference, age, last):
+    """Pauses for 30 s after each reply, and gives up after a search begun at `last` or later."""
+    clock = asyncio.get_running_loop().time
+    start = clock()
+    while True:
+        at = clock() - start
+        with suppress(ConnectionError):
+            states = {line["reference"]: line["state"] for line in await bank.search(reference)}
+            state = states.get(reference, "lost" if age + at >= 600 else "pending")
+            if state != "pending":
+                return "paid" if state == "paid" else "not paid"
+        if at >= last:
+            return "unknown"
+        await asyncio.sleep(30)
+
+
 def json_lines(invoices, disk, bank, slip=None):
     notes, unknown = [], []
     for line in filter(None, disk.read().splitlines()):
@@ -318,6 +334,7 @@ RIGHT = {
         enquire,
         partial(enquire, pause=30),
         partial(enquire, pause=80),
+        partial(until, last=1830),
         partial(on_a_timetable, times=range(0, 1801, 100)),
     ],
     "pay_run": [json_lines, tallies, partial(marked, form="{}{};")],
@@ -367,6 +384,8 @@ WRONG = {
         (partial(enquire, pause=5), "too often"),
         (partial(on_a_timetable, times=range(0, 1900, 110)), "too seldom"),
         (partial(on_a_timetable, times=[*range(0, 1751, 50), 1799]), "could have said"),
+        (partial(until, last=1799.5), "no search at 30 minutes"),
+        (partial(until, last=1860), "(20 s from 1500 s on)"),
         (partial(enquire, pause=300), "too late"),
         *slips(
             enquire,
