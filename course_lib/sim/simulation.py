@@ -57,15 +57,17 @@ def _run(coroutine: Coroutine[Any, Any, T]) -> T:
 def _wind_up(loop: VirtualLoop) -> None:
     """Leave nothing pending, or its warnings would land in some later cell."""
     loop.set_exception_handler(lambda loop, context: None)
+    pending = asyncio.all_tasks(loop)
     try:
         for _ in range(3):  # cleaning up after one cancellation may start new tasks
-            if pending := asyncio.all_tasks(loop):
+            if pending:
                 for task in pending:
                     task.cancel()
                 with suppress(Standstill):
                     loop.run_until_complete(asyncio.wait(pending, timeout=60))
+                pending = asyncio.all_tasks(loop)
     finally:
-        for task in asyncio.all_tasks(loop):
+        for task in asyncio.all_tasks(loop) if pending else ():
             halt_coroutine(task.get_coro())
         loop.close()
         for thread in list(loop.threads):
