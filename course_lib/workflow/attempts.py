@@ -3,12 +3,14 @@
 Doubt about an effect is settled only by evidence: a result, or a look-up that finds nothing.
 """
 
+from dataclasses import replace
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
 from course_lib.store import Entry
 from course_lib.workflow.history import FAILURES, Past, Tries
-from course_lib.workflow.nodes import Approval, Step
+from course_lib.workflow.nodes import Approval, Choice, Node, Step
 
 MOST_INTERRUPTIONS = 20  # a crash costs no attempt, but a step may be what causes the crashes
 RECOVERY_ATTEMPTS = 3  # the least that reconciling and undoing get
@@ -24,6 +26,28 @@ class Move(NamedTuple):
 
 
 WAITING, DONE, SKIPPED, REACHED = Move(), Move("done"), Move("skipped"), Move("reached")
+_plain_step = lru_cache(Step)  # a choice is called like a step that has nothing but a name
+
+
+def node_move(node: Node, past: Past | None, now: float, stopping: bool) -> Move:
+    """The move of a node that has begun, or that nothing holds back."""
+    if isinstance(node, Step):
+        return step_move(node, past, now, stopping)
+    if isinstance(node, Approval):
+        return approval_move(node, past, now, stopping)
+    if isinstance(node, Choice):
+        if past and past.last.kind == "done":
+            return Move(past.last.data if past.last.data in node.branches else node.default or "")
+        move = step_move(_plain_step(node.name), past, now, stopping)
+        return move._replace(outcome="failed") if move.outcome == "timed_out" else move
+    return REACHED
+
+
+def undo_move(step: Step, past: Past | None, now: float) -> Move:
+    """An undo is tried like its step, but with no look-up, no rounds and no deadline."""
+    tries, timeout = max(step.attempts, RECOVERY_ATTEMPTS), step.timeout or step.deadline
+    undo = replace(step, attempts=tries, timeout=timeout, deadline=None, reconcile=None, rounds=1)
+    return step_move(undo, past, now, stopping=False, action="undo")
 
 
 def approval_move(approval: Approval, past: Past | None, now: float, stopping: bool) -> Move:

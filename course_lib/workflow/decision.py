@@ -1,28 +1,17 @@
 """What happens next: one pure function of the definition, the journal and the time."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from course_lib.store import Entry
-from course_lib.workflow.attempts import (
-    REACHED,
-    RECOVERY_ATTEMPTS,
-    SKIPPED,
-    WAITING,
-    Move,
-    approval_move,
-    step_move,
-)
+from course_lib.workflow.attempts import SKIPPED, WAITING, Move, node_move, undo_move
 from course_lib.workflow.definition import Edge, Workflow
-from course_lib.workflow.history import History, Past
-from course_lib.workflow.nodes import MISHAPS, Approval, Choice, End, Node, Step
+from course_lib.workflow.history import History
+from course_lib.workflow.nodes import MISHAPS, End, Node, Step
 
 STALLED = "stalled: nothing more can run, and no End was reached"
 Ending = dict[str, str]
 Outcomes = Mapping[str, str | None]
-_plain_step = lru_cache(Step)  # a choice is called like a step that has nothing but a name
 
 
 class Decision(NamedTuple):
@@ -42,14 +31,16 @@ def decide(workflow: Workflow, journal: History | Sequence[Entry], now: float) -
     entries, timers = [], []
     for node in workflow.order:
         edges, past = workflow.edges_into[node.name], history.runs.get(node.name)
-        outcomes[node.name], entry, wake_at = _move(node, edges, outcomes, past, now, stopping)
+        held = None if past else _held_back(node, edges, outcomes, stopping)
+        outcomes[node.name], entry, wake_at = held or node_move(node, past, now, stopping)
         if entry:
             entries.append(entry)
         if wake_at is not None:
             timers.append(wake_at)
     if "ended" in history.whole:
         return Decision([], None, history.whole["ended"].data["state"], outcomes)
-    if not stopping and (why := _reason_to_stop(workflow, outcomes, "cancel" in history.whole)):
+    if not stopping and (reasons := list(_reasons_to_stop(workflow, history, outcomes))):
+        why = min(reasons, key=lambda reason: reason["state"] != "needs_human")  # a human first
         entries = [entry for entry in entries if entry.kind not in ("started", "asked")]
         entries.append(Entry(now, "", "stopping", why))
         then = decide(workflow, [*history.entries, *entries], now)
@@ -63,28 +54,10 @@ def decide(workflow: Workflow, journal: History | Sequence[Entry], now: float) -
     return Decision(entries, last.wake_at, last.outcome, outcomes)
 
 
-def _move(
-    node: Node, edges: list[Edge], outcomes: Outcomes, past: Past | None, now: float, stopping: bool
-) -> Move:
-    if not past:
-        if stopping and not isinstance(node, End):
-            return SKIPPED
-        if held := _join(node, edges, outcomes):
-            return held
-    if isinstance(node, Step):
-        return step_move(node, past, now, stopping)
-    if isinstance(node, Approval):
-        return approval_move(node, past, now, stopping)
-    if isinstance(node, Choice):
-        move = step_move(_plain_step(node.name), past, now, stopping)
-        if past and move.outcome == "done":
-            return Move(past.last.data if past.last.data in node.branches else node.default or "")
-        return move._replace(outcome="failed") if move.outcome == "timed_out" else move
-    return REACHED
-
-
-def _join(node: Node, edges: list[Edge], outcomes: Outcomes) -> Move | None:
-    """WAITING or SKIPPED if the node's dependencies hold it back."""
+def _held_back(node: Node, edges: list[Edge], outcomes: Outcomes, stopping: bool) -> Move | None:
+    """WAITING or SKIPPED, if a node may not begin."""
+    if stopping and not isinstance(node, End):
+        return SKIPPED
     held, options = None, []  # for each alternative: taken, not taken, or None for too soon to say
     for source, wanted, _, alternative in edges:
         outcome = outcomes[source]
@@ -101,20 +74,19 @@ def _join(node: Node, edges: list[Edge], outcomes: Outcomes) -> Move | None:
     return held if True in options else SKIPPED
 
 
-def _reason_to_stop(workflow: Workflow, outcomes: Outcomes, cancelled: bool) -> Ending | None:
-    """Any ending but "completed" stops the instance early. A call for a human comes first."""
-    endings = [_ending("cancelled", "cancelled on request")] if cancelled else []
+def _reasons_to_stop(workflow: Workflow, history: History, outcomes: Outcomes) -> Iterator[Ending]:
+    """Any ending but "completed" stops the instance early."""
+    if "cancel" in history.whole:
+        yield {"state": "cancelled", "reason": "cancelled on request", "end": ""}
     for name, outcome in outcomes.items():
         end = workflow[name] if outcome == "reached" else None
         if outcome in MISHAPS:  # it stops the instance, unless its route is still leading somewhere
             ahead = {outcomes[node] for node in route_from(workflow, outcomes, name)}
             if ahead.isdisjoint([None, "reached", *MISHAPS]):
-                endings.append(_ending(MISHAPS[outcome], f"{name}.{outcome}"))
+                yield {"state": MISHAPS[outcome], "reason": f"{name}.{outcome}", "end": ""}
         elif isinstance(end, End) and end.state != "completed":
-            edges = workflow.edges_into[name]
-            causes = [f"{s}.{o}" for s, o, _, _ in edges if outcomes[s] == o]
-            endings.append(_ending(end.state, ", ".join(causes), name))
-    return min(endings, key=lambda ending: ending["state"] != "needs_human", default=None)
+            causes = [f"{s}.{o}" for s, o, _, _ in workflow.edges_into[name] if outcomes[s] == o]
+            yield {"state": end.state, "reason": ", ".join(causes), "end": name}
 
 
 def route_from(workflow: Workflow, outcomes: Outcomes, name: str) -> set[str]:
@@ -139,18 +111,11 @@ def _wind_down(workflow: Workflow, history: History, outcomes: Outcomes, now: fl
     for name, rounds in reversed(history.standing.items()):
         step = workflow[name]
         if rounds and isinstance(step, Step) and step.undo:
-            attempts, timeout = max(step.attempts, RECOVERY_ATTEMPTS), step.timeout or step.deadline
-            undo = Step(name, effect=step.effect, key=step.key, backoff=step.backoff)
-            undo = replace(undo, attempts=attempts, timeout=timeout, version=step.version)
-            move = step_move(undo, history.undos.get(name), now, False, action="undo")
+            move = undo_move(step, history.undos.get(name), now)
             if move.outcome:
                 return _end(now, "needs_human", f"{name} could not be undone after {reason}")
             return move
     return _end(now, state, reason)
-
-
-def _ending(state: str, reason: str, end: str = "") -> Ending:
-    return {"state": state, "reason": reason, "end": end}
 
 
 def _end(now: float, state: str, reason: str) -> Move:
