@@ -47,6 +47,9 @@ class Driver:
                 for step, place in self.history.open_calls.items():
                     if place not in self.calls:
                         self.calls[place] = asyncio.create_task(self._call(place), name=step)
+                if self.queues.limits:  # only now, or a locked store would save up a burst of calls
+                    starting = {e.step for e in decision.entries if e.kind == "started"}
+                    self.queues.keep_only(starting.union(self.history.open_calls))
                 if not self.instance.owner:
                     return status_of(self.instance, self.history, decision._replace(entries=[]))
                 await self.store.changes.wait(self.id, decision.wake_at, self.calls.values())
@@ -78,34 +81,40 @@ class Driver:
         store, history = self.store, self.history
         self.history = History()  # until the commit, ours is ahead of the journal
         with store.db.transaction():
-            instance = self.instance
-            # While an instance is ours, whoever changes it also adds to its journal.
-            if instance.owner != self.name or store.journal(self.id, len(history.entries)):
-                instance = store.instance(self.id)
-                other = instance.owner if instance.owner != self.name else None
-                if instance.state or (other and is_alive(store, other)):
-                    self.unsaved.clear()
-                    return None
-                first = not history.entries
-                history.extend(store.journal(self.id, len(history.entries)))
-                if first:
-                    definition_of(instance, self.workflow, history, store)
-                    store.record_definition(self.id, as_text(self.workflow))
+            if not (instance := self._catch_up(history)):
+                self.unsaved.clear()
+                return None
             saved, now = len(history.entries), store.clock()
             history.extend(self._answers(history, now))
             decision = Decision([], now, None, {}) if last else decide(self.workflow, history, now)
-            history.extend(self.queues.admit(decision.entries, history.open_calls))
+            allowed = [entry for entry in decision.entries if self.queues.allow(entry)]
+            history.extend(allowed)
             wake_at, owner = decision.wake_at, None
-            if history.open_calls or self.queues.places:
+            if history.open_calls or allowed != decision.entries:
                 # It stays due, so that another engine finds it if we die.
                 wake_at, owner = min(now, instance.wake_at or now), self.name
-            if (decision.state, wake_at, owner) != (None, instance.wake_at, instance.owner):
-                instance = instance._replace(state=decision.state, wake_at=wake_at, owner=owner)
-                store.save(instance)
+            after = instance._replace(state=decision.state, wake_at=wake_at, owner=owner)
+            if after != instance:
+                store.save(after)
             if news := history.entries[saved:]:
                 store.append(self.id, saved, news)
-        self.instance, self.history, self.unsaved = instance, history, {}
+        self.instance, self.history, self.unsaved = after, history, {}
         return decision
+
+    def _catch_up(self, history: History) -> Instance | None:
+        """Read the news into `history`. None if the instance has ended, or is a live engine's."""
+        store, known = self.store, len(history.entries)
+        if self.instance.owner == self.name and not store.journal(self.id, known):
+            return self.instance  # whoever changes an instance of ours also adds to its journal
+        instance = store.instance(self.id)
+        other = instance.owner if instance.owner != self.name else None
+        if instance.state or (other and is_alive(store, other)):
+            return None
+        history.extend(store.journal(self.id, known))
+        if not known:
+            definition_of(instance, self.workflow, history, store)
+            store.record_definition(self.id, as_text(self.workflow))
+        return instance
 
     def _answers(self, history: History, now: float) -> list[Entry]:
         """An entry for each open call that is over. If none of ours made it, its maker died."""
@@ -141,10 +150,11 @@ class Driver:
             self.active = False
             if self.calls or self.unsaved or self.queues.places:
                 self.calls.clear()
-                self.queues.admit([], running=())
+                self.queues.keep_only(set())
                 try:
-                    with suppress(LedgerError):  # we stay the owner, and try again later
-                        self.turn(last=True)
+                    self.turn(last=True)
+                except LedgerError:
+                    pass  # we stay the owner, and try again later
                 except BaseException:  # only a store's trouble is worth waiting out
                     self.unsaved.clear()
                     raise

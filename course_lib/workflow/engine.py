@@ -97,25 +97,23 @@ class Engine:
         await self._advance(instance_id)
 
     async def _advance(self, instance_id: str) -> Status | None:
-        if not (driver := self._drivers.get(instance_id)):
+        if instance_id not in self._drivers:
             instance = self.store.instance(instance_id)
-            if instance.state:
-                return None
-            driver = self._drivers[instance_id] = Driver(self, instance, self._definition(instance))
+            self._drivers[instance_id] = Driver(self, instance, self._definition(instance))
+        driver, status = self._drivers[instance_id], None
         if driver.active:
             return None
         if self.name not in self.store.present:  # we were closed, and would pass for dead
             self._presence = Presence(self.store, self.name)
-        pausing = False
         try:
             status = await driver.advance()
-            pausing = status is not None and status.state == "running"
-            return status
         finally:
-            if not (driver.unsaved or (pausing and len(self._drivers) <= MOST_DRIVERS)):
+            pausing = status and status.state == "running" and len(self._drivers) <= MOST_DRIVERS
+            if not (pausing or driver.unsaved):
                 del self._drivers[instance_id]
             if self._closed:
                 self.close()
+        return status
 
     async def run(self, instance_id: str, *, to_end: bool = False) -> Status:
         """Run until the instance ends or waits for a person; with `to_end`, wait for them too."""

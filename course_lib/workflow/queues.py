@@ -1,7 +1,7 @@
 """Wait for a step's limit before its intent is journalled: a queued step has not begun."""
 
 import asyncio
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from typing import Any
 
@@ -18,20 +18,22 @@ class Queues:
         self.places: dict[str, asyncio.Task[None]] = {}
         self._admitted: set[str] = set()
 
-    def admit(self, entries: list[Entry], running: Container[str]) -> list[Entry]:
-        """The entries that may be journalled now. The steps of the others join their queues."""
-        wanted = [e.step for e in entries if e.kind == "started" and e.step in self.limits]
-        for step, place in list(self.places.items()):
-            if step not in wanted and step not in running:
-                self.leave(step)
-            elif place.done():
-                place.result()  # the limit itself has raised
-        for step in wanted:
-            if step not in self.places:
+    def allow(self, entry: Entry) -> bool:
+        """Whether the entry may be journalled now."""
+        if entry.kind != "started" or entry.step not in self.limits:
+            return True
+        if (place := self.places.get(entry.step)) and place.done():
+            place.result()  # the limit itself has raised
+        return entry.step in self._admitted
+
+    def keep_only(self, steps: set[str]) -> None:
+        """Join the queues of these steps, and leave the others."""
+        for step in [step for step in self.places if step not in steps]:
+            self.leave(step)
+        for step in self.limits:
+            if step in steps and step not in self.places:
                 self.places[step] = asyncio.create_task(self._hold(step))
                 self.places[step].add_done_callback(lambda _: self.on_news())
-        held = set(wanted) - self._admitted
-        return [e for e in entries if not (e.kind == "started" and e.step in held)]
 
     def leave(self, step: str) -> None:
         self._admitted.discard(step)

@@ -6,16 +6,18 @@ import sys
 import threading
 from contextlib import closing, nullcontext, suppress
 from contextvars import copy_context
-from itertools import count
+from itertools import count, pairwise
 
 import pytest
 
 from course_lib import GraphError, simulate
+from course_lib.runner import RateLimiter
 from course_lib.sim import Calendar, block, trial
 from course_lib.store import LedgerBusy, Store
 from course_lib.workflow import (
     Again,
     Approval,
+    Choice,
     End,
     Engine,
     Step,
@@ -158,6 +160,11 @@ def test_a_route_for_doubt_that_leads_nowhere_does_not_let_the_instance_complete
     assert rehearse(Workflow("w", nodes), {"pay": "unknown"}).state == "needs_human"
 
 
+def test_a_branch_named_reached_is_not_an_end():
+    nodes = [Choice("goal", branches=["missed"], default="reached")]
+    assert rehearse(Workflow("w", [*nodes, End("completed", after=["goal.missed"])])).stalled
+
+
 def test_each_round_of_a_loop_is_undone_under_its_own_key():
     paid, refunds = [], []
 
@@ -195,6 +202,33 @@ def test_a_result_outlasts_a_reader_that_locks_the_file(tmp_path, monkeypatch, p
         with Engine(store, paying(pay)) as engine:
             status = asyncio.run(engine.run(instance))
     assert (status.state, status.results) == ("completed", {"pay": "receipt"})
+
+
+def test_a_locked_store_saves_up_no_burst_of_limited_calls():
+    starts = []
+
+    async def check(context):
+        await asyncio.sleep(1)
+
+    def run_unless_locked(sql, *values):
+        if sql == "COMMIT" and 0 < store.clock() < 20:
+            raise LedgerBusy("locked")
+        return run(sql, *values)
+
+    async def main():
+        ids = [engine.start("/shop", str(n), {}).instance_id for n in range(4)]
+        await asyncio.gather(*map(engine.run, ids))
+
+    nodes = [Step("check"), Step("pay", after=["check"]), End("completed", after=["pay"])]
+    workflow = Workflow("w", nodes).bind(check, pay=lambda _: starts.append(store.clock()))
+    limits = {"pay": RateLimiter(1, per=3)}
+    with (
+        Store(":memory:", clock=Calendar()) as store,
+        Engine(store, workflow, limits=limits) as engine,
+    ):
+        run, store.db.run = store.db.run, run_unless_locked
+        simulate(main())
+    assert [later - sooner for sooner, later in pairwise(starts)] == [3, 3, 3]
 
 
 @pytest.mark.parametrize(
