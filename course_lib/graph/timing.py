@@ -17,16 +17,13 @@ class CriticalPath(NamedTuple):
 def critical_path(tasks: Tasks, durations: Mapping[TaskName, Seconds]) -> CriticalPath:
     """The slowest chain. No number of workers finishes the graph sooner."""
     finish: dict[TaskName, Seconds] = {}
-    held_up_by: dict[TaskName, TaskName | None] = {}
     for name in topo_sort(tasks):
         seconds = durations.get(name)
         if seconds is None or isinstance(seconds, str) or not seconds >= 0:
             raise GraphError(f'"{name}" needs a duration of 0 s or more, not {seconds!r}.', [name])
-        slowest = held_up_by[name] = max(tasks[name]["deps"], key=finish.__getitem__, default=None)
-        finish[name] = seconds if slowest is None else finish[slowest] + seconds
-    chain = []
-    last = max(reversed(finish), key=finish.__getitem__, default=None)
-    while last is not None:
-        chain.append(last)
-        last = held_up_by[last]
+        finish[name] = seconds + max((finish[dep] for dep in tasks[name]["deps"]), default=0)
+    chain, candidates = [], list(reversed(finish))
+    while candidates:  # walk back from the end, each time to the dependency that finished last
+        chain.append(max(candidates, key=finish.__getitem__))
+        candidates = tasks[chain[-1]]["deps"]
     return CriticalPath(chain[::-1], max(finish.values(), default=0))

@@ -48,8 +48,7 @@ class Execution:
     async def call(self, name: TaskName) -> None:
         """Run one task on its dependencies' results, as soon as a worker is free."""
         async with self.slot:
-            if self.loop.time() - self.last_start > LONG_BLOCK:
-                await self.let_interrupt_in()
+            await self.let_interrupt_in()
             if self.failures:  # the failed task has just freed this slot
                 raise asyncio.CancelledError
             fn = self.tasks[name]["fn"]

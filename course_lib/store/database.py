@@ -106,7 +106,11 @@ class Database:
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
         """Write all or nothing, one writer at a time. Inside another transaction, join it."""
         with self._lock:
-            if self._in_transaction():
+            try:
+                joining = self._sqlite.in_transaction
+            except sqlite3.Error as error:
+                raise self._explain(error) from error
+            if joining:
                 yield
                 return
             try:
@@ -114,14 +118,8 @@ class Database:
                 yield
                 self.run("COMMIT")
             finally:
-                if self._in_transaction():
+                if self._sqlite.in_transaction:
                     self.run("ROLLBACK")
-
-    def _in_transaction(self) -> bool:
-        try:
-            return self._sqlite.in_transaction
-        except sqlite3.Error as error:
-            raise self._explain(error) from error
 
     def _explain(self, error: sqlite3.Error) -> LedgerError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from course_lib.store.journal import Store
 
@@ -13,21 +12,28 @@ class Presence:
 
     def __init__(self, store: Store, name: str = "") -> None:
         self.store, self.name = store, name or os.urandom(8).hex()
-        store.present[self.name] = self
+        self._file = f"{store.db.file}-engines/{self.name}"
         if store.db.file and name:
-            self._lock = _lock(_folder(store) / name)
+            self._acquire()
         elif store.db.file:
             with store.db.transaction():  # or a file might be swept up just before it is locked
-                for file in _folder(store).glob("[0-9a-f]*"):
+                for file in Path(self._file).parent.glob("[0-9a-f]*"):
                     is_alive(store, file.name)
-                self._lock = _lock(_folder(store) / self.name)
+                self._acquire()
+        store.present[self.name] = self
+
+    def _acquire(self) -> None:
+        from filelock import FileLock  # a ledger alone does not pay for this import
+
+        self._lock = FileLock(self._file, thread_local=False)
+        self._lock.acquire(blocking=False)
 
     def close(self) -> None:
         self.store.present.pop(self.name, None)
         if self.store.db.file:
             self._lock.release()
             with suppress(OSError):  # on Windows, whoever is testing the lock will sweep it up
-                (_folder(self.store) / self.name).unlink()
+                Path(self._file).unlink()
 
 
 def is_alive(store: Store, name: str) -> bool:
@@ -35,20 +41,7 @@ def is_alive(store: Store, name: str) -> bool:
     if name in store.present or not store.db.file:
         return name in store.present
     try:
-        _lock(_folder(store) / name).release()
+        Presence(store, name).close()
     except TimeoutError:
         return True
-    (_folder(store) / name).unlink(missing_ok=True)
     return False
-
-
-def _folder(store: Store) -> Path:
-    return Path(f"{store.db.file}-engines")
-
-
-def _lock(path: Path) -> Any:
-    from filelock import FileLock  # a ledger alone does not pay for this import
-
-    lock = FileLock(path, thread_local=False)
-    lock.acquire(blocking=False)
-    return lock
