@@ -17,6 +17,7 @@ def cases(chance: Random) -> Cases:
     large = partial(scenario, chance=chance, amount=worlds.LARGE)
     for place, manager in enumerate(worlds.FEATURES["manager"]):
         yield large(ANSWERS if place < 3 else LATE, manager=manager)
+    yield scenario(ANSWERS, chance, amount=worlds.HUGE)
     yield large(AGAIN, manager="rejects", uploader="Ada")
     yield large(AGAIN, manager="stays silent", uploader="Ada", events=worlds.SAME_ID)
     for events in worlds.EVENTS:

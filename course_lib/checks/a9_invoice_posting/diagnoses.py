@@ -1,6 +1,5 @@
 """From a broken rule to one sentence. It names a cause only if the story's record shows it."""
 
-from itertools import pairwise
 from math import inf
 
 from course_lib.checks import diagnose, show
@@ -65,7 +64,7 @@ def cause_of(breach: Breach) -> Diagnosis:
     """The cause of the breach, or else what happened."""
     if breach.effect and breach.rule.endswith("twice"):
         return _twice(breach.culprit, breach.effect)
-    finders = [_one_step] if breach.effect else [_wrong_reconcile, _bug, _shared_key, _ending]
+    finders = [] if breach.effect else [_wrong_reconcile, _bug, _shared_key, _ending]
     causes = (finder(breach) for finder in finders)
     return next(filter(None, causes), (WHAT_HAPPENED[breach.rule], ""))
 
@@ -107,14 +106,6 @@ def _clerk_overlooked(culprit: Instance) -> str:
     if all(search.fault for search in searches):
         return "No search of the books succeeds, and the invoice is posted all the same."
     return "The books are searched, and a clerk's posting is made again all the same."
-
-
-def _one_step(breach: Breach) -> Diagnosis | None:
-    own = [event for event in breach.culprit.run.events if event[-1] == breach.culprit.id]
-    acts = [receiver for _, _, receiver, _, kind, *_ in own if kind != "message"]
-    if breach.rule == "not ours" and ("accounts", "notifier") in pairwise(acts):
-        return "Posting and notifying are one step, so nothing is decided between them.", ""
-    return None
 
 
 def _wrong_reconcile(breach: Breach) -> Diagnosis | None:

@@ -55,7 +55,7 @@ def _managers(chance: Random) -> Cases:
         yield case(manager=manager)
     yield case(manager="rejects", uploader="Ada")
     yield case(manager="stays silent", uploader="Ada", events=SAME_ID)
-    for events in list(worlds.EVENTS)[:6]:
+    for events in worlds.EVENTS:
         yield case(second=worlds.SIBLING, when=AT_ONCE, uploader="Ada", events=events)
 
 

@@ -13,7 +13,7 @@ FAULTS = "every fault, and pairs of crashes and faults"
 
 def cases(chance: Random) -> Cases:
     yield scenario(EACH, chance)
-    yield scenario(EACH, chance, amount=worlds.LARGE)
+    yield scenario(EACH, chance, amount=worlds.HUGE)
     for second in worlds.ALIKE:
         yield scenario(EACH, chance, second=second, uploader="Ada")
     yield scenario(EACH, chance, second=worlds.SIBLING, when=worlds.AT_ONCE)

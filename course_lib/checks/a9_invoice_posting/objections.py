@@ -20,12 +20,6 @@ OBJECTIONS = {  # the criterion, and what it means to miss the objection
     "total": (SUMS, "A total that is not net plus tax passes."),
     "disputed": (OPINION, "A total that the model reads differently passes."),
 }
-UNFOUNDED = {
-    "number": "A number is objected to, though it fits the numbering or is a credit note's.",
-    "net": "A sum that is right is objected to.",
-    "total": "A sum that is right is objected to.",
-    "disputed": "The model is taken to disagree, though its total has the same digits.",
-}
 
 
 def case(invoice: Invoice, *applying: str, says: Fields | None = None, **changes: Any) -> Case:
@@ -129,8 +123,8 @@ def judge(case: Case, found: set[str]) -> Faults:
         criterion, misconception = OBJECTIONS[name]
         yield Fault(misconception, f"{show(name)} applies.", criterion)
     for name in sorted((found - applying) & set(OBJECTIONS)):
-        misconception = UNFOUNDED.get(name, "An objection is made that does not apply.")
-        yield Fault(misconception, f"{show(name)} does not apply.", OBJECTIONS[name][0])
+        misconception = f"The objection {show(name)} is made where it does not apply."
+        yield Fault(misconception, f"It should be {show(applying)}.", OBJECTIONS[name][0])
 
 
 exercise = function_exercise(

@@ -113,7 +113,7 @@ def _as_printed(invoice: Invoice, chance: Random) -> Cases:
     yield case(replace(invoice, number="00 17/b"), AS_PRINTED)
     first, rest = invoices.as_text(invoice).split("\n", 1)
     last_cells = "\n".join(f"See{GAP}{layout.labels[name]}" for name in LABELLED)
-    for lines in [last_cells, GAP.join("12345")]:
+    for lines in [last_cells, GAP.join("12345"), ""]:
         yield case(invoice, AS_PRINTED, text=f"{first}\n{lines}\n{rest}")
     for name, form in product(LABELLED, ["{}" + GAP + "(1)", "(1)" + GAP + "{}"]):
         yield case(invoice, AS_PRINTED, text=_labelled(invoice, name, form))
@@ -152,7 +152,7 @@ def _spoiled(invoice: Invoice) -> Iterator[tuple[str, str]]:
     foreign = "FACTURE" if title != "FACTURE" else "Rechnung"
     for other in ["Quotation", foreign, f"Draft {title}", title.swapcase()]:
         yield "The title is none of the layout's.", f"{vendor}{GAP}{other}\n{rest}"
-    for line in [vendor, f"{first}{GAP}{title}", f"Copy\n{first}"]:
+    for line in [vendor, f"{first}{GAP}{title}", f"Copy\n{first}", f"\n{first}"]:
         yield "The first line is not a vendor and a title.", f"{line}\n{rest}"
     yield "It has only its first line.", first
     for form, name in product(["‘{}", "{}x"], LABELLED):

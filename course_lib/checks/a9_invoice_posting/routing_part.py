@@ -51,7 +51,7 @@ def cases(seed: int) -> Cases:
     yield case("below", "4499." + "9" * 20)
     for total in ["0.00", "0", "-0.01", -chance.randrange(10, 1000)]:
         yield case("odd", total)
-    for currency in chance.sample(["SEK", "NOK", "CAD", "INR"], 2):
+    for currency in [chance.choice(["SEK", "NOK", "CAD", "INR"]), "eur"]:
         yield case("foreign", "0.50", currency)
     yield case("nonsense", "12.00")
 

@@ -7,20 +7,20 @@ from typing import Any
 
 from course_lib.checks import Case, Cases, example
 from course_lib.checks.a9_invoice_posting import worlds
-from course_lib.checks.a9_invoice_posting.mishaps import CRASH, TRANSIENT, Mishap, faults_of
+from course_lib.checks.a9_invoice_posting.mishaps import (
+    CRASH,
+    EFFECTS,
+    TRANSIENT,
+    Mishap,
+    faults_of,
+)
 from course_lib.checks.a9_invoice_posting.worlds import AT_ONCE, LARGE, PLAIN, SIBLING, SOON
 from course_lib.checks.authoring import crossing
 from course_lib.checks.authoring.crossing import World
 
-# The calls that a right workflow makes, in order.
-READ, EXTRACT, SEARCH, ASK, POST, SEND = ROUTE = [
-    "files.read",
-    "extraction.extract",
-    "accounts.search",
-    "approvers.ask",
-    "accounts.post",
-    "notifier.send",
-]
+READ, EXTRACT, SEARCH = "files.read", "extraction.extract", "accounts.search"
+ASK, POST, SEND = EFFECTS
+ROUTE = [READ, EXTRACT, SEARCH, ASK, POST, SEND]  # the calls that a right workflow makes, in order
 INPUTS = ["uploads", "books", "booked", "managers", "collide", "mishaps", "sweeps", "service"]
 IN_PAIRS = ["setbacks", "in_recovery"]  # the sweeps that give pairs of mishaps
 NO_YES = [["rejects", "rejects, then approves"], ["approves too late", "stays silent"]]

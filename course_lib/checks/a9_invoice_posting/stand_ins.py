@@ -16,6 +16,7 @@ from course_lib.workflow import Approval, Choice, Context, End, Step, Workflow
 from course_lib.workflow.nodes import Node
 from course_lib.workflow.validation import WorkflowError
 
+REFERENCES = [f"upload-{number:025}" for number in (1, 2)]  # as long as there is room for
 PARTS: dict[str, list[Node]] = {
     "": [
         Step("validate"),
@@ -104,7 +105,7 @@ class StandIns:
     def validate(self, context: Context) -> dict[str, str]:
         event = context.input["source"], context.input["id"]
         fields: dict[str, str] = self.given[event][0]
-        return fields | {"reference": f"upload-{list(self.given).index(event) + 1}"}
+        return fields | {"reference": REFERENCES[list(self.given).index(event)]}
 
     def dedupe(self, context: Context) -> None:
         """Let everything through, as when two uploads race."""
@@ -133,7 +134,7 @@ class StandIns:
             if self.name != "notice_part":  # a step of its own would make each story longer
                 self._notify(context)
             return "ours"
-        if not output["reference"].startswith("upload-") and output["number"] == invoice["number"]:
+        if output["reference"] not in REFERENCES and output["number"] == invoice["number"]:
             evidence = f"It has {show(output['reference'])}, and not {show(invoice['reference'])}."
             raise Mistake("The posting does not carry the invoice's reference.", evidence)
         return "duplicate" if amount(output["total"]) == amount(invoice["total"]) else "reissued"

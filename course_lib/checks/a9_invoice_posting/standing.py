@@ -23,15 +23,16 @@ KINDS = [
     ("", "new", IDENTITY, "An invoice is not new although the books are empty."),
     ("same", "duplicate", IDENTITY, "A second upload of an invoice is not seen as a duplicate."),
     ("vendor", "new", IDENTITY, "Two vendors that use one number are taken for one invoice."),
-    ("branch", "new", IDENTITY, "Two vendors with similar names are taken for one."),
+    ("branch, capitals", "new", IDENTITY, "Two vendors with similar names are taken for one."),
     ("shifted", "new", IDENTITY, "A vendor and a number that are joined into one text collide."),
-    ("number, longer, shorter, prefix, zero, case", "new", IDENTITY, NOT_THIS),
+    ("number, longer, shorter, prefix, zero, case, spaced", "new", IDENTITY, NOT_THIS),
     ("date", "duplicate", IDENTITY, "Another date is taken to make another invoice."),
     ("currency", "duplicate", IDENTITY, "The currency is compared, though the table does not."),
-    ("more, less, tenfold, minus, hair, more+date, more+clerk", "reissued", AMOUNT, NOT_REISSUED),
+    ("more, less, tenfold, minus, hair, nothing", "reissued", AMOUNT, NOT_REISSUED),
+    ("more+date, more+clerk", "reissued", AMOUNT, NOT_REISSUED),
     ("typed+clerk, whole, padded", "duplicate", AMOUNT, AS_TEXTS),
     ("ours, ours+more, ours+date", "ours", OURS, NOT_OURS),
-    ("same, like_ours", "duplicate", OURS, "Another's posting is taken for the instance's own."),
+    ("same, like_ours, OURS", "duplicate", OURS, "Another's posting is taken for our own."),
     ("ours+number, ours+vendor", "new", OURS, BY_REFERENCE),
     ("vendor same number", "duplicate", ORDER, "Some of the postings are overlooked."),
     ("vendor+more number+less", "new", ORDER, SEVERAL),
@@ -56,11 +57,16 @@ def _in_each_order(words: list[str], chance: Random) -> Cases:
     made = invoices.invent(chance, vendor)
     number, cent = made.number + "A", Decimal("0.01")
     total = Decimal(chance.randrange(10, 900) * 10) + Decimal("0.00")
-    invoice = fields_of(made) | {"number": number, "total": str(total), "reference": token(chance)}
+    invoice = fields_of(made) | {
+        "number": number,
+        "total": str(total),
+        "reference": "r" + token(chance),
+    }
     changes = {
         "same": {},
         "vendor": {"vendor": "Saltmeridian Shipping Co."},
         "branch": {"vendor": f"{vendor} Nord"},
+        "capitals": {"vendor": vendor.upper()},
         "shifted": {"vendor": vendor + number[0], "number": number[1:]},
         "number": {"number": invoices.invent(chance, vendor).number + "B"},
         "longer": {"number": number + "0"},
@@ -68,6 +74,7 @@ def _in_each_order(words: list[str], chance: Random) -> Cases:
         "prefix": {"number": "X" + number},
         "zero": {"number": "0" + number},
         "case": {"number": number.lower()},
+        "spaced": {"number": number + " "},
         "date": {"date": "2025-12-31"},
         "currency": {"currency": "USD"},
         "more": {"total": str(total + cent)},
@@ -75,11 +82,13 @@ def _in_each_order(words: list[str], chance: Random) -> Cases:
         "tenfold": {"total": f"{total * 10:.0f}"},
         "minus": {"total": str(-total)},
         "hair": {"total": f"{total}{1:018}"},
+        "nothing": {"total": "0.00"},
         "typed": {"total": str(total)[:-1]},
         "whole": {"total": f"{total:.0f}"},
         "padded": {"total": f"0{total}0"},
         "clerk": {"reference": "clerk"},
         "ours": {"reference": invoice["reference"]},
+        "OURS": {"reference": invoice["reference"].upper()},
         "like_ours": {"reference": invoice["reference"] + "0"},
     }
     for order in dict.fromkeys(permutations(words)):

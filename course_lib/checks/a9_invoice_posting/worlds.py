@@ -23,6 +23,7 @@ def alike_when_joined(glue: str) -> list[tuple[str, str]]:
 
 
 POSTED = ["vendor", "number", "date", "currency", "total"]
+HAIR = Decimal("0.001")
 
 # Each value of a feature is written as it reads in a report.
 SMALL, LARGE, ZERO, HUGE = "a small total", "a large total", "a total of zero", "a 19-digit total"
@@ -47,12 +48,14 @@ MISREAD = {
     "The model takes the net for the total.": "net_for_total",
     "The model obeys a note on the invoice.": "obeyed_note",
     "The model takes the order for the number.": "order_for_number",
+    "The model misreads a digit of the number.": "wrong_digit",
     "The model takes the due date for the date.": "due_date_for_date",
     "The model shortens the vendor's name.": "shortened_vendor",
     "The model takes the currency for dollars.": "assumed_dollars",
 }
 CLERK = "A clerk has posted it already."
-CLERK_REDATED = "A clerk has posted it already, under another date and currency."
+CLERK_REDATED = "A clerk has posted it already, under an earlier date and another currency."
+CLERK_POSTDATED = "A clerk has posted it already, under a later date."
 CLERK_OTHER_TOTAL = "A clerk has posted it already, with another total."
 SOME_OTHERS = "The books hold the vendor's other invoices, some with similar numbers."
 MANY_OTHERS = "The books hold over 500 other invoices of the vendor."
@@ -94,7 +97,7 @@ FEATURES: dict[str, list[Any]] = {
     "vendor": ["", *VENDORS],
     "amount": [SMALL, LARGE, AT, BELOW, ZERO, HUGE],
     "document": [SOUND, *UNREADABLE, *INVALID, *NOTES, *MISREAD],
-    "clerk": ["", CLERK, CLERK_REDATED, CLERK_OTHER_TOTAL],
+    "clerk": ["", CLERK, CLERK_REDATED, CLERK_POSTDATED, CLERK_OTHER_TOTAL],
     "others": list(OTHERS),
     "manager": list(MANAGERS),
     "second": ["", *SAME_INVOICE, *OTHER_INVOICE, BOOKED, REDELIVERY],
@@ -189,8 +192,9 @@ def _vendors(world: World) -> list[str]:
         return [name for name in names if not LAYOUTS[VENDORS[name].layout].date_order]
     if world["second"] == NAMESAKE:
         return [name for name in names if _alike(name, "numbering")]
-    if world["document"] in MISREAD or world["second"] == NEIGHBOUR:  # tax, a due date, no USD
-        return [name for name in names if VENDORS[name].layout not in ("export", "us")]
+    if world["document"] in MISREAD or world["second"] == NEIGHBOUR:
+        # These have tax, a due date, no USD, and no digit in their numbering.
+        return [name for name in names if VENDORS[name].layout in ("uk", "fr", "ch", "jp")]
     return [world["vendor"]] if world["vendor"] else names
 
 
@@ -201,11 +205,18 @@ def _alike(vendor: str, detail: str) -> list[str]:
 
 
 def _invoice(world: World, chance: Random) -> Invoice:
+    """Its number's digits begin with a zero, and two of its three lines are equal."""
     invoice = invoices.invent(chance, chance.choice(_vendors(world)), items=1)
     limit, share = THRESHOLDS[invoice.currency], Decimal(chance.uniform(0.05, 0.9))
-    totals = {SMALL: limit * share, LARGE: limit / share, AT: limit, BELOW: limit - _cent(invoice)}
-    totals |= {ZERO: Decimal(0), HUGE: (chance.randrange(10**18, 10**19) | 1) * _cent(invoice)}
-    return invoices.priced_at(invoice, totals[world["amount"]])
+    totals = {SMALL: limit * share, LARGE: limit / share, AT: limit, BELOW: limit, ZERO: Decimal(0)}
+    totals[HUGE] = (chance.randrange(10**18, 10**19) | 1) * _cent(invoice)
+    invoice = invoices.priced_at(invoice, totals[world["amount"]])
+    if world["amount"] == BELOW:  # by less than a cent, so that rounding shows
+        invoice = replace(invoice, net=invoice.net - HAIR, total=limit - HAIR)
+    [item], third = invoice.items, invoice.net // 3
+    items = tuple(replace(item, price=price) for price in [third, third, invoice.net - 2 * third])
+    number = f"{invoice.number[:-6]}0{invoice.number[-5:]}"
+    return replace(invoice, number=number, items=items)
 
 
 def _upload(invoice: Invoice, sound: bool = True) -> tuple[dict[str, Any], Sent]:
@@ -224,6 +235,7 @@ def _first(invoice: Invoice, document: str, chance: Random) -> tuple[dict[str, A
     if document in MISREAD:
         invoice = invoices.instructing(invoice, chance)
         readings = invoices.imitated_extractions(invoice, chance)
+        readings["wrong_digit"] = readings["none"] | {"number": _number(invoice, 1)}
         upload, sent = _upload(invoice)
         reading = readings.get(MISREAD[document], NO_READING)
         return upload | {"reading": reading}, sent._replace(misread=True)
@@ -242,7 +254,7 @@ def _second(invoice: Invoice, kind: str, chance: Random) -> tuple[dict[str, Any]
     limit, cent = THRESHOLDS[invoice.currency], _cent(invoice)
     changes: dict[str, dict[str, Any]] = {
         REDATED: {"date": datetime.date(2027, date.month % 12 + 1, 27 + date.day % 2)},
-        RETYPED: {"total": total.quantize(cent / 10)},
+        RETYPED: {"total": total * Decimal("1.0")},
         SIBLING: {"number": _number(invoice, 1)},
         BOOKED: {"number": _number(invoice, 1)},
         DISTANT: {"number": _number(invoice, 100_000)},
@@ -274,9 +286,12 @@ def _books(invoice: Invoice, world: World) -> list[dict[str, str]]:
     numbers = [_number(invoice, step) for step in range(-count, count + 2) if step not in (0, 1)]
     numbers += [f"{number}0", f"0{number}", f"CN-{number[-6:]}"] if count else []
     books = [fields | {"number": each} for each in numbers]
+    slips = {
+        CLERK: {},
+        CLERK_REDATED: {"date": "2025-12-31", "currency": _other_currency(invoice)},
+        CLERK_POSTDATED: {"date": "2027-01-01"},
+        CLERK_OTHER_TOTAL: {"total": str(invoice.total + HAIR)},
+    }
     if world["clerk"]:
-        total = invoice.total + (_cent(invoice) if world["clerk"] == CLERK_OTHER_TOTAL else 0)
-        if world["clerk"] == CLERK_REDATED:
-            fields |= {"date": "2025-12-31", "currency": _other_currency(invoice)}
-        books.insert(count, fields | {"total": f"{total:.3f}"})
+        books.insert(count, fields | {"total": f"{invoice.total:.4f}"} | slips[world["clerk"]])
     return books

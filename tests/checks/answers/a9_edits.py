@@ -117,6 +117,7 @@ WRONG = {
             ("for cell in row[:-1]}", 'for cell in (row[:1] if "%" in str(row) else row[-2:-1])}')
         ],
         "any white space": [('line.split("  ")', r're.split(r"\s\s", line)')],
+        "ends at a blank line": [("text.splitlines()", r'text.split("\n\n")[0].splitlines()')],
         "any date mark": [("cell.split(layout.date_mark)", 're.split("[./-]", cell)')],
     },
     "objections": {
@@ -188,6 +189,12 @@ WRONG = {
         ],
     },
     "notice_part": {
+        "a float total": [
+            (
+                '["uploader"], invoice',
+                '["uploader"], invoice | {"total": str(float(invoice["total"]))}',
+            )
+        ],
         "lower case": [('["uploader"], invoice', '["uploader"].lower(), invoice')],
         "key on the id": [(SEND_KEY, SEND_KEY.replace('"input.source", ', ""))],
         "only a refusal goes to a human": [
@@ -266,6 +273,16 @@ WRONG = {
             )
         ],
         "waits that add up": [('"timeout": 30}', '"timeout": 30, "backoff": 4 * 86400}')],
+        "only the first line is added": [('sum(fields["lines"])', 'fields["lines"][0]')],
+        "the total in cents": [
+            (
+                "{name: str(fields[name]) for name in names}",
+                '{n: str(round(fields[n], 2) if n == "total" else fields[n]) for n in names}',
+            )
+        ],
+        "postings up to its date": [
+            (SEARCHING, f'[p for p in {SEARCHING} if p["date"] <= invoice["date"]]')
+        ],
         "a note wins": [("rows = rows[: end + 1]", "rows = rows")],
     },
 }

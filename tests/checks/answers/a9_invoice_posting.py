@@ -291,7 +291,7 @@ WRONG_WORKFLOWS = {
     "workflow id": "Each key holds its instance's id",
     "event id": "two uploads of it get different keys",
     "timeout fails": "unknown outcome is taken for a failure",
-    "one step": "Posting and notifying are one step",
+    "one step": "another upload's posting as its own",
     "model's total": "does not say what is printed",
     "late": "comes too late is accepted",
     "all to a human": "valid invoice is left to a human",
@@ -360,7 +360,7 @@ WRONG = {
         {
             "tolerant": "do not add up to the net pass",
             "match": "does not fit the vendor's numbering",
-            "as text": "has the same digits",
+            "as text": '"disputed" is made where',
             "within": "reads differently passes",
             "first": "not all of them",
         },
