@@ -138,7 +138,8 @@ def generate(world: World, seed: int) -> Case:
     elif world["second"] not in ("", REDELIVERY):
         pairs.append(_second(invoice, world["second"], chance))
     senders = zip(EVENTS[world["events"]], ["Ada", world["uploader"]], strict=True)
-    uploads, truth = [], []
+    uploads: list[dict[str, Any]] = []
+    truth = []
     for (upload, sent), ((source, event), uploader) in zip(pairs, senders, strict=False):
         at = DELAYS[world["when"]] if uploads else 0
         uploads.append(upload | {"source": source, "id": event, "uploader": uploader, "at": at})
