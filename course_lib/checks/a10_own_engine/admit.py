@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from random import Random
 
-from course_lib.checks import Case, expect
+from course_lib.checks import Case, expect, show
 from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, grouped, in_no_order
-from course_lib.checks.a10_own_engine.stages import confusable_pairs, move, stage, story
+from course_lib.checks.a10_own_engine.samples import confusable_pairs
+from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 REPEATS = "admits an event once, in any process"
 APART = "tells events apart"
@@ -16,15 +17,17 @@ RACES = "admits once when two processes race"
 def cases(seed: int) -> Iterator[Case]:
     chance = Random(seed)
     one, other = (move("admit", "/shop", f"e{n}") for n in chance.sample(range(1000), 2))
-    yield story(REPEATS, chance, map(dict, [one, one, other, one, other]))
-    yield story(REPEATS, chance, [one, one | {"restart": True}, other | {"elsewhere": True}, other])
-    yield story(APART, chance, [one, move("admit", "/bank", one["args"][1]), dict(one)])
+    scene = scenes(chance)
+    yield scene(REPEATS, one, one, other, one, other)
+    yield scene(REPEATS, one, one | RESTART, other | {"elsewhere": True}, other)
+    yield scene(APART, one, move("admit", "/bank", one["args"][1]), one)
     everything = [move("admit", *pair) for pair in confusable_pairs(chance)]
-    yield story(APART, chance, [*everything, *map(dict, everything)])
-    yield story(CRASHES, chance, map(dict, [one, other, one, other]), "crash", times=2)
+    yield scene(APART, *everything, *everything)
+    many = [move("admit", "/shop", str(n)) for n in chance.sample(range(10**6), 1001)]
+    yield scene(REPEATS, one, *many, one)
+    yield scene(CRASHES, one, other, one, other, trouble="crash", times=2)
     for rival in one, other:
-        moves = [one, rival | {"rival": True}, one, other | {"rival": True}, other]
-        yield story(RACES, chance, map(dict, moves), "race")
+        yield scene(RACES, one, rival | RIVAL, one, other | RIVAL, other, trouble="race")
 
 
 def admitted_once(record: Record, name: str) -> Iterator[Flaw]:
@@ -55,18 +58,20 @@ def _admitted_again(record: Record, first: Call, again: Call) -> tuple[str, str]
         return "Another process admits the event again.", (
             "An earlier process had admitted it. The two share nothing but `db`, not even `hash()`."
         )
-    return "A repeated event is admitted again.", "It had been admitted before."
+    between = record.calls.index(again) - record.calls.index(first) - 1
+    when = f"{between} calls earlier" if between > 1 else "before"
+    return "A repeated event is admitted again.", f"It had been admitted {when}."
 
 
 def _turned_away(record: Record, call: Call) -> tuple[str, str]:
     earlier = [each.args[:2] for each in record.named(call.name) if each.start < call.start]
     if not earlier or call.args[:2] in earlier or call.rival:
         return "A new event is turned away.", "No call had admitted it."
+    seen = f"It is not {show(tuple(earlier[0]), 120)}." if len(earlier) == 1 else "It is new."
     if len(earlier) == 1 and earlier[0][1] == call.args[1] and earlier[0][0][:1] == "/":
-        return "Events from two sources are taken for one.", "Only its id had been seen before."
-    return "Different events are taken for one.", (
-        "This event is new. Keep source and id as they are, each in a `TEXT` column of its own."
-    )
+        return "Events from two sources are taken for one.", seen
+    advice = "Keep source and id as they are, each in a `TEXT` column of its own."
+    return "Different events are taken for one.", f"{seen} {advice}"
 
 
 exercise = stage(

@@ -1,6 +1,7 @@
 """approval: a wait for a person, with a deadline, that outlives the process."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from random import Random
 from typing import Any, Literal
 
@@ -9,12 +10,13 @@ from course_lib.checks.a10_own_engine.records import (
     Call,
     Flaw,
     Record,
-    failures_get_out,
+    gets_out,
     grouped,
     in_no_order,
 )
 from course_lib.checks.a10_own_engine.running import Move, Outside, failure
-from course_lib.checks.a10_own_engine.stages import AWKWARD, ERRORS, HOUR, move, stage, story
+from course_lib.checks.a10_own_engine.samples import ERRORS, HOUR, confusable_names
+from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 DECIDES = "asks once, and keeps the first verdict"
 EXPIRES = "keeps the deadline of the first call"
@@ -29,56 +31,60 @@ def cases(seed: int) -> Iterator[Case]:
     job, patience = f"job-{chance.randrange(1000)}", chance.randrange(2, 100) * HOUR
     look = move("approval", job, patience=patience)
     yes, no = (move("decide", job, verdict) for verdict in ("approved", "rejected"))
-    failing, restart, rival = (
-        look | {"fails": "ConnectionError"},
-        {"restart": True},
-        {"rival": True},
-    )
-    just_before, at_deadline, tick = {"wait": patience - 0.25}, {"wait": patience}, {"wait": 0.25}
-
-    def scene(criterion: str, *moves: Move, trouble: str = "", **details: object) -> Case:
-        return story(criterion, chance, map(dict, moves), trouble, **details)
-
-    for first, second in (yes, no), (no, yes):
-        yield scene(DECIDES, look, look, first, look, second, first, look)
-        yield scene(DECIDES, first, look, look, second, look)
-        yield scene(EXPIRES, look, first | just_before, look | at_deadline, first, second, look)
-        yield scene(EXPIRES, look, first | at_deadline, look, first, look)
-    yield scene(EXPIRES, look, look | just_before, look | tick, look)
-    yield scene(EXPIRES, look, look | restart | just_before, look | restart | tick)
-    yield scene(DECIDES, look, look | restart, yes | {"elsewhere": True}, look, no | restart)
-    yield scene(EXPIRES, look, look | at_deadline, yes | {"wait": -0.25}, look)
-    longer, shorter = look | {"patience": 2 * patience}, look | {"patience": 1}
-    yield scene(EXPIRES, look, shorter | just_before, longer | tick)
-    yield scene(EXPIRES, look, shorter, look | just_before, look | tick)
+    failing = look | {"fails": "ConnectionError"}
+    just_before, at_deadline = {"at": patience - 0.25}, {"at": float(patience)}
+    scene = scenes(chance)
+    yield scene(DECIDES, look, look, yes, look, no, yes, look)
+    yield scene(DECIDES, no, look, look, yes, look)
+    yield scene(EXPIRES, look, look | just_before, look | at_deadline, look)
+    yield scene(EXPIRES, look, look | RESTART | just_before, look | RESTART | at_deadline)
+    yield scene(DECIDES, look, look | RESTART, yes | {"elsewhere": True}, look, no | RESTART)
+    # Each way for a wait to stand meets each call, on either side of the deadline.
+    for criterion, opening in [
+        (EXPIRES, [look]),
+        (EXPIRES, [look, look | at_deadline]),
+        (DECIDES, [look, yes]),
+        (DECIDES, [look, no]),
+        (SURVIVES, [failing]),
+    ]:
+        moves: list[Move] = []
+        for n, (call, when) in enumerate(product([look, yes, no], [just_before, at_deadline])):
+            story = [opening[0] | {"at": 0}, *opening[1:], call | when, look | just_before]
+            story += [no | just_before, look | at_deadline]
+            moves += [each | {"args": [f"{job}-{n}", *each["args"][1:]]} for each in story]
+        yield scene(criterion, *moves)
+    longer, shorter = look | {"patience": 2 * patience}, look | {"patience": 0.5}
+    yield scene(EXPIRES, look, shorter, look | just_before, longer | at_deadline, start=0.0)
+    yield scene(EXPIRES, shorter, look | {"at": 0.25}, look | {"at": 0.5}, start=9.5)
     yield scene(EXPIRES, look | {"patience": patience + 0.0001}, look | at_deadline)
+    yield scene(EXPIRES, look | {"patience": 10**8}, yes | {"at": 10**8 - 1})
+    yield scene(DECIDES, look, look | {"at": -1}, yes, look)
     other = move("approval", "x", patience=patience)
-    yield scene(EXPIRES, look, other, other | at_deadline, yes | {"wait": -0.25}, look)
-    jobs = [job, job.upper(), f"{job} ", *AWKWARD]
+    yield scene(EXPIRES, look, other, other | {"at": 10**8}, yes | just_before, yes | {"at": 10**8})
+    jobs = confusable_names(job)
     looks = [move("approval", each, patience=patience + n) for n, each in enumerate(jobs)]
     verdicts = [
-        move("decide", each, chance.choice(["approved", "rejected"])) for each in jobs[2::2]
+        move("decide", each, ("approved", "rejected")[n % 2]) for n, each in enumerate(jobs)
     ]
-    yield scene(DECIDES, *looks, *verdicts, *looks, looks[0] | at_deadline, *looks)
-    yield scene(SURVIVES, failing, failing, look | just_before, look, look | tick)
-    for error in ERRORS:
-        yield scene(SURVIVES, look | {"fails": error}, look, yes, look)
-    yield scene(SURVIVES, failing, yes, look)
-    yield scene(SURVIVES, failing, look | at_deadline)
-    yield scene(SURVIVES, look, yes, look, trouble="crash", times=2)
-    yield scene(SURVIVES, look, look | at_deadline, no, look, trouble="crash", downtime=HOUR)
+    yield scene(DECIDES, *looks, *verdicts[1:], looks[0] | at_deadline, *looks)
+    failures = [look | {"fails": error} for error in ERRORS]
+    yield scene(SURVIVES, *failures, other, *failures, look | just_before, look | at_deadline)
+    yield scene(SURVIVES, look, look, trouble="crash", times=2)
+    yield scene(SURVIVES, look, yes, look, trouble="crash")
+    yield scene(SURVIVES, look, look | {"wait": patience}, no, look, trouble="crash", downtime=HOUR)
     yield scene(SURVIVES, look, no | just_before, look, trouble="crash", downtime=HOUR)
     for moves in [
-        [look, yes | rival, look],
-        [failing, no | rival, look],
-        [look, look | rival | tick, look | just_before, look | tick],
-        [look, yes, no | rival, look],
-        [look, yes, yes | rival, look],
-        [look, look | rival | at_deadline, yes | {"wait": -0.25}, look],
-        [look, yes | {"wait": 1}, look | rival, look],
-        [failing, look | rival, look],
-        [look, yes | just_before, look | rival | tick, look],
-        [look, look | at_deadline, yes | rival | {"wait": -0.25}, look | tick],
+        [look, yes | RIVAL, look],
+        [failing, no | RIVAL, look],
+        [look, look | RIVAL | {"at": 0.25}, look | at_deadline],
+        [look, yes, no | RIVAL, look],
+        [look, yes, yes | RIVAL, look],
+        [look, look | RIVAL | at_deadline, yes | just_before, look],
+        [look, yes, look | RIVAL, look],
+        [failing, look | RIVAL, look],
+        [look, failing | RIVAL, look],
+        [look, yes | just_before, look | RIVAL | at_deadline, look],
+        [look, look | at_deadline, yes | RIVAL | just_before, look | at_deadline],
     ]:
         yield scene(RACES, *moves, trouble="race")
 
@@ -133,21 +139,21 @@ def _wrong_decision(call: Call, state: str, deadline: float) -> tuple[str, str]:
         return "A verdict is taken for a job that is not waiting.", "`approval` was never called."
     if not call.result:
         if call.is_rival:
-            return "A verdict that comes while `ask` is running is refused.", (
-                "A person can answer before `ask` returns, so commit the wait before you ask."
-            )
+            why = "A person can answer before `ask` returns, so commit the wait before you ask."
+            return "A verdict that comes while `ask` is running is refused.", why
         return "A verdict that stands is reported as refused.", _when(call, deadline)
     if state == "waiting":
         return "A verdict is taken when the time is up.", _when(call, deadline)
     if state == "expired":
-        return "A verdict is taken after the wait has expired.", (
-            '`approval` has returned "expired", and its caller acts on that. Record it.'
-        )
+        why = '`approval` has returned "expired", and its caller acts on that. Record it.'
+        return "A verdict is taken after the wait has expired.", why
     return "A second verdict is taken.", f"The verdict {show(state)} came first."
 
 
 def _wrong_state(call: Call, state: str, deadline: float, restarted: bool) -> tuple[str, str]:
     if state == "expired" and call.result == "waiting":
+        if call.at < deadline:
+            return "A wait that has expired is open again.", "An outcome is for good, so record it."
         if restarted:
             return "The deadline does not survive a restart.", _when(call, deadline)
         return "The wait goes on when the time is up.", _when(call, deadline)
@@ -164,7 +170,7 @@ def _wrong_state(call: Call, state: str, deadline: float, restarted: bool) -> tu
 def _judge_asking(calls: list[Call]) -> Iterator[Flaw]:
     asks = [request for call in calls for request in call.requests]
     for call in calls:
-        yield from failures_get_out(call)
+        yield from gets_out(call, call.failure)
         heard = [each for each in asks if each.how == "reply" and each.call.how == "return"]
         if len(call.requests) > 1 or (
             call.requests and any(each.call.end < call.start for each in heard)

@@ -21,6 +21,7 @@ WRITE = re.compile(
     r"(?:OR\s+\w+\s+)?(?:INTO\s+|FROM\s+|TABLE\s+)?\W?(\w+)",
     re.IGNORECASE,
 )
+PlainCursor = sqlite3.Cursor
 
 
 class Watcher(Protocol):
@@ -55,18 +56,22 @@ def _statements(script: str) -> Iterator[str]:
         yield statement
 
 
-class Cursor(sqlite3.Cursor):
+class Cursor(PlainCursor):
     """Hands its statements to the connection one at a time."""
 
     connection: "Connection"
 
+    def __init__(self, connection: "Connection", /) -> None:
+        super().__init__(connection)
+        connection.cursors.add(self)
+
     def execute(self, sql: str, parameters: Any = (), /) -> Self:
-        self.connection.watch(sql, lambda: sqlite3.Cursor.execute(self, sql, parameters))
+        self.connection.watch(sql, lambda: PlainCursor.execute(self, sql, parameters))
         return self
 
     def executemany(self, sql: str, rows: Iterable[Any], /) -> Self:
         if self.connection.in_transaction:
-            self.connection.watch(sql, lambda: sqlite3.Cursor.executemany(self, sql, rows))
+            self.connection.watch(sql, lambda: PlainCursor.executemany(self, sql, rows))
         else:  # each row is a commit of its own
             for row in rows:
                 self.execute(sql, row)
@@ -85,13 +90,13 @@ class Connection(sqlite3.Connection):
     """Once `kill` has been called, every use of it raises Crash."""
 
     # An ordinary connection takes no new attributes.
-    __slots__ = "_changes", "_cursors", "_dead", "_unseen", "_watcher", "_writes"
+    __slots__ = "_changes", "_dead", "_unseen", "_watcher", "_writes", "cursors"
 
     def __init__(self, path: Path, watcher: Watcher) -> None:
         super().__init__(path, timeout=0, isolation_level=None)
-        sqlite3.Cursor(self).execute("PRAGMA synchronous = OFF")  # no power is really lost
+        PlainCursor(self).execute("PRAGMA synchronous = OFF")  # no power is really lost
         self._watcher = watcher
-        self._cursors: WeakSet[Cursor] = WeakSet()
+        self.cursors: WeakSet[Cursor] = WeakSet()
         self._writes: list[str] = []  # not yet committed
         self._changes = 0
         self._dead = False
@@ -124,7 +129,7 @@ class Connection(sqlite3.Connection):
         if self._dead:
             raise Crash
         if self._unseen:
-            evidence = "Use `db.execute(...)` or `db.cursor()`, not `sqlite3.Cursor(db)`."
+            evidence = "Use `db.execute(...)`, or a cursor from `db.cursor()`."
             raise Mistake("A statement is run where the check cannot crash it.", evidence)
         if not self.in_transaction and self.total_changes > self._changes:
             writes, self._writes, self._changes = self._writes, [], self.total_changes
@@ -135,15 +140,14 @@ class Connection(sqlite3.Connection):
         self._dead = True
         with suppress(sqlite3.ProgrammingError):  # it is closed already
             super().rollback()
-            for cursor in list(self._cursors):
+            for cursor in list(self.cursors):
                 cursor.close()
             self.close()
 
     def cursor(self, factory: Any = Cursor) -> Any:
         if self._dead:
             raise Crash
-        self._cursors.add(cursor := super().cursor(factory))
-        return cursor
+        return super().cursor(factory)
 
     def execute(self, sql: str, parameters: Any = (), /) -> Any:
         return self.cursor().execute(sql, parameters)
@@ -193,7 +197,12 @@ class Database:
 
 @contextmanager
 def temporary_database() -> Iterator[Database]:
+    """While it lasts, `sqlite3.Cursor(db)` makes a cursor that is watched too."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "engine.db")
         with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as own:
-            yield Database(path, own)
+            vars(sqlite3)["Cursor"] = Cursor
+            try:
+                yield Database(path, own)
+            finally:
+                vars(sqlite3)["Cursor"] = PlainCursor

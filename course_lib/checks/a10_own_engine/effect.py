@@ -7,31 +7,16 @@ from typing import Any
 
 from course_lib.checks import Case, show
 from course_lib.checks.a10_own_engine.keyed_service import KeyedService, judge_keys
-from course_lib.checks.a10_own_engine.records import (
-    Call,
-    Flaw,
-    Record,
-    failures_get_out,
-    grouped,
-    same,
-)
-from course_lib.checks.a10_own_engine.running import Move, Outside, World
-from course_lib.checks.a10_own_engine.stages import (
-    DAY,
-    ERRORS,
-    confusable_pairs,
-    move,
-    stage,
-    story,
-)
+from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, gets_out, grouped, same
+from course_lib.checks.a10_own_engine.running import Move
+from course_lib.checks.a10_own_engine.samples import DAY, ERRORS, JSON_VALUES, confusable_pairs
+from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 ONCE = "sends once, and replays the result"
 KEYS = "gives each effect a key of its own"
 FAULTS = "survives requests and replies that are lost or late"
 CRASHES = "survives crashes, however long the restart takes"
 RACES = "acts once when two processes race"
-
-NEVER_DONE = "The service has not done it. An intent says only that it may have."
 
 
 def cases(seed: int) -> Iterator[Case]:
@@ -40,53 +25,46 @@ def cases(seed: int) -> Iterator[Case]:
     job, other_job = (f"job-{n}" for n in chance.sample(range(1000), 2))
     pay, mail = move("effect", job, "pay"), move("effect", job, "mail")
     other = move("effect", other_job, "pay")
-    later, rival = {"restart": True, "wait": 2 * DAY}, {"rival": True}
+    later = RESTART | {"wait": 2 * DAY}
     lost, down, late = (pay | {"send": fault} for fault in ("lost", "down", "late"))
-
-    def scene(criterion: str, *moves: Move, trouble: str = "", **details: object) -> Case:
-        return story(criterion, chance, map(dict, moves), trouble, **details)
-
+    unsure = pay | {"look_up": "down"}
+    scene = scenes(chance)
     yield scene(ONCE, pay, pay, pay | later)
     yield scene(KEYS, pay, mail, other, mail | later, pay, other)
-    yield scene(CRASHES, pay, pay, trouble="crash", downtime=2 * DAY)
+    yield scene(CRASHES, pay, pay, trouble="crash", times=2, downtime=2 * DAY)
     for first in lost, down, late:
         yield scene(FAULTS, first, pay, pay)
-        yield scene(FAULTS, first, pay | later, pay | later)
-        yield scene(FAULTS, first, pay | later | {"look_up": "down"}, pay | later, pay)
+        yield scene(FAULTS, first, mail, other, pay | later, pay | later)
+        yield scene(FAULTS, first, unsure | later, pay | later, pay)
         yield scene(FAULTS, down, first | later, pay | later, pay)
-        yield scene(FAULTS, first, mail, other, pay | later)
-    yield scene(FAULTS, *[down] * 25, pay)
-    yield scene(FAULTS, lost, pay | {"wait": DAY})
-    for error in "ConnectionRefusedError", *ERRORS[1:]:
-        unsure = pay | {"look_up": "down", "error": error}
-        yield scene(FAULTS, lost | {"error": error}, unsure | later, pay)
-    results: list[object] = [0, "", [], False, "007", {"id": 1.0}]
-    for value in results:
-        yield scene(ONCE, pay | {"gives": value}, pay | later)
-        yield scene(FAULTS, lost | {"gives": value}, pay | later, pay)
-    yield scene(KEYS, *(move("effect", *pair) for pair in confusable_pairs(chance)))
-    yield scene(CRASHES, pay, pay, trouble="crash", times=2, downtime=2 * DAY)
+    yield scene(FAULTS, *[down] * 25, lost, *[unsure | {"wait": DAY}] * 12, pay)
+    kinds = [move("effect", job, error, error=error) for error in ERRORS]
+    rounds: list[Move] = [{"send": "lost"}, {"look_up": "down", "wait": DAY}, {"wait": DAY}]
+    yield scene(FAULTS, *(each | trouble for trouble in rounds for each in kinds))
+    values = [move("effect", job, f"pay {n}", gives=each) for n, each in enumerate(JSON_VALUES)]
+    yield scene(ONCE, *values, pay | later, *values, *values)
+    yield scene(FAULTS, *(each | {"send": "lost"} for each in values), pay | later, *values * 2)
+    effects = [move("effect", *pair) for pair in confusable_pairs(chance)]
+    yield scene(KEYS, *effects, effects[0] | later)
     for first in lost, down, late:
         yield scene(CRASHES, first, pay, pay, trouble="crash", downtime=2 * DAY)
     yield scene(CRASHES, pay, mail, pay, trouble="crash", downtime=30)
     for first, second in (pay, pay), (down, pay), (down, lost), (lost, down):
-        yield scene(RACES, first, second | rival, pay | later, trouble="race")
+        yield scene(RACES, first, second | RIVAL, pay | later, trouble="race")
+    for first, second in (pay, lost), (unsure, pay):
+        yield scene(RACES, down, first, second | RIVAL, pay | later, trouble="race")
 
 
-class Service(Outside):
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self._service = KeyedService(world)
-
+class Service(KeyedService):
     def arguments(self, move: Move) -> Sequence[object]:
-        about, service, error = move["args"], self._service, move.get("error", "ConnectionError")
+        about, error = move["args"], move.get("error", "ConnectionError")
 
         async def send(key: object) -> Any:
-            act = partial(service.send, key, about, move.get("send", ""), move.get("gives"), error)
+            act = partial(self.perform, key, about, move.get("send", ""), move.get("gives"), error)
             return await self.world.request("send", about[1], act, key)
 
         async def look_up(key: object) -> Any:
-            act = partial(service.look_up, key, move.get("look_up", ""), error)
+            act = partial(self.find, key, move.get("look_up", ""), error)
             return await self.world.request("look_up", about[1], act, key)
 
         return [*about, send, look_up]
@@ -101,27 +79,26 @@ def rules(record: Record) -> Iterator[Flaw]:
             if call.how != "return":
                 continue
             done = results.get(tuple(call.args))
-            owner = next((each for each in record.effects if same(each.result, call.result)), None)
-            if owner and not done:
-                why = f"That is the result of {show(owner.about, 120)}. Do they share a key?"
-                yield call.flaw("An effect is given the result of another.", why)
-            elif not done or done.place > call.end:
-                yield call.flaw("An effect counts as done that never happened.", NEVER_DONE)
-            elif not same(call.result, done.result):
-                why = f"The service's result was {show(done.result)}."
-                yield call.flaw("The result is not the service's.", why)
+            if done and done.place < call.end:
+                if not same(call.result, done.result):
+                    why = f"The service's result was {show(done.result)}."
+                    yield call.flaw("The result is not the service's.", why)
+                continue
+            for owner in record.effects:
+                if not done and same(owner.result, call.result):
+                    why = f"That is the result of {show(owner.about, 120)}. Do they share a key?"
+                    yield call.flaw("An effect is given the result of another.", why)
+            why = "The service has not done it. An intent says only that it may have."
+            yield call.flaw("An effect counts as done that never happened.", why)
 
 
 def _judge_requests(call: Call, so_far: list[Call]) -> Iterator[Flaw]:
     others = [each for each in so_far if each is not call]
-    if not any(each.how == "return" for each in others):
-        yield from failures_get_out(call)
+    yield from gets_out(call, call.failure)
     names = [request.name for request in call.requests]
     if names and any(each.how == "return" and each.end < call.start for each in others):
         evidence = f"`{call.signature}` called `{names[0]}`, after a call had returned its result."
-        yield call.requests[0].flaw(
-            "A finished effect is not replayed from the database.", evidence
-        )
+        yield call.requests[0].flaw("A finished effect is not replayed.", evidence)
     if "look_up" in names and not others:
         evidence = f"This was the first call of `{call.signature}`, so nothing was in doubt."
         yield call.requests[0].flaw("An effect that was never begun is looked up.", evidence)

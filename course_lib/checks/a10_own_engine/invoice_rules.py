@@ -7,7 +7,7 @@ from course_lib.checks import require, show
 from course_lib.checks.a10_own_engine.admit import admitted_once
 from course_lib.checks.a10_own_engine.keyed_service import judge_keys
 from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, Request, same
-from course_lib.checks.a10_own_engine.stages import DAY, MINUTE
+from course_lib.checks.a10_own_engine.samples import DAY, MINUTE
 
 LIMIT, PATIENCE, LEASE = 100_000, 3 * DAY, 5 * MINUTE
 AT_ONCE = "Two workers work on one invoice at once."
@@ -60,9 +60,9 @@ class Invoice:
     def _is_mine(self, request: Request, keys: list[Any]) -> bool:
         if request.name == "look_up":
             return request.key in keys
-        about = request.about
-        file = {"read": lambda: about, "tell": lambda: about[0]}.get(request.name)
-        return bool((file() if file else about["file"]) == self.file)
+        if request.name in ("ask", "post"):
+            return bool(request.about["file"] == self.file)
+        return bool((request.about[0] if request.name == "tell" else request.about) == self.file)
 
     def named(self, *names: str) -> list[Request]:
         return [request for request in self.requests if request.name in names]
@@ -88,8 +88,8 @@ class Invoice:
 
     def _deadlines(self) -> tuple[float, float]:
         """The earliest and the latest that the wait can end."""
-        read = self.requests[0].at + self.record.case["latency"]
-        return read + PATIENCE, self.named("ask")[0].at + PATIENCE
+        read = next(each for each in self.requests if each.how == "reply")
+        return read.at + self.record.case["latency"] + PATIENCE, self.named("ask")[0].at + PATIENCE
 
     def _is_free(self, call: Call) -> bool:
         """Whether one of two overlapping passes has stalled, yet no lease keeps this one away."""

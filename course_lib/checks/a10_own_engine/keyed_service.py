@@ -2,40 +2,33 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from course_lib.checks import show
-from course_lib.checks.a10_own_engine.records import Flaw, Record, Request
-from course_lib.checks.a10_own_engine.running import World, failure
-from course_lib.checks.a10_own_engine.stages import DAY
+from course_lib.checks.a10_own_engine.records import Effect, Flaw, Record, Request
+from course_lib.checks.a10_own_engine.running import Outside, World, failure
+from course_lib.checks.a10_own_engine.samples import DAY
 
 
-class KeyedService:
+class KeyedService(Outside):
     """A request can be "down" (it never arrives), "lost" (its reply is), or "late"."""
 
     def __init__(self, world: World) -> None:
-        self._world = world
+        super().__init__(world)
         self._done: dict[str, tuple[float, object]] = {}  # by key: when, and the result
         self._late: list[Callable[[], object]] = []
-        self._count = 0
+        self._numbers = count(1)
 
-    def send(
-        self,
-        key: object,
-        about: object,
-        fault: str,
-        result: object = None,
-        error: str = "ConnectionError",
-    ) -> object:
+    def perform(self, key: object, about: object, fault: str, result: object, error: str) -> Any:
         def arrive() -> object:
             known = self._done.get(repr(key))
-            if known and self._world.now - known[0] < DAY:
-                self._world.note("repeat", about)
+            if known and self.world.now - known[0] < DAY:
+                self.world.note("repeat", about)
                 return known[1]
-            self._count += 1
-            receipt = f"P-{self._count}" if result is None else result
-            self._done[repr(key)] = self._world.now, receipt
-            self._world.note("effect", about, receipt)
+            receipt = f"P-{next(self._numbers)}" if result is None else result
+            self._done[repr(key)] = self.world.now, receipt
+            self.world.note("effect", about, receipt)
             return receipt
 
         self._let_late_ones_arrive()
@@ -44,7 +37,7 @@ class KeyedService:
         reply = arrive() if fault in ("", "lost") else None
         return failure(error) if fault else reply
 
-    def look_up(self, key: object, fault: str, error: str = "ConnectionError") -> object:
+    def find(self, key: object, fault: str, error: str) -> object:
         _, result = self._done.get(repr(key), (0, None))
         self._let_late_ones_arrive()
         return failure(error) if fault else result
@@ -59,28 +52,31 @@ def judge_keys(
 ) -> Iterator[Flaw]:
     """Each effect has one key of its own, and happens at most once."""
     keys: dict[str, str] = {}
-    owners: dict[str, str] = {}
+    owners: dict[str, object] = {}
     for request in requests:
-        key, about = request.key, show(subject(request), 1000)
-        given = f"`{request.name}` was given the key {show(key, 80)} for {about:.120}."
+        key, about = request.key, subject(request)
         if not isinstance(key, str) or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", key):
-            yield request.flaw("A key is not 1 to 64 letters, digits, `-` and `_`.", given)
-        if owners.setdefault(key, about) != about:
-            why = f"That is the key of {owners[key]:.120}, so the service takes this for a repeat."
-            yield request.flaw("Two effects share a key.", f"{given} {why}")
-        if keys.setdefault(about, key) != key:
-            why = f"Earlier its key was {show(keys[about])}. The service cannot connect the two."
-            yield request.flaw("An effect's key changes.", f"{given} {why}")
+            mistake, why = "A key is not 1 to 64 letters, digits, `-` and `_`.", ""
+        elif (owner := owners.setdefault(key, about)) != about:
+            mistake = "Two effects share a key."
+            why = f" That is the key of {show(owner, 120)}, so the service takes this for a repeat."
+        elif (earlier := keys.setdefault(repr(about), key)) != key:
+            mistake = "An effect's key changes."
+            why = f" Earlier its key was {show(earlier)}. The service cannot connect the two."
+        else:
+            continue
+        given = f"`{request.name}` was given the key {show(key, 80)} for {show(about, 120)}."
+        yield request.flaw(mistake, given + why)
     done = set()
     for effect in record.effects:
-        if (about := show(effect.about, 1000)) in done:
-            yield Flaw(*_done_twice(record, about, effect.place), effect.place)
-        done.add(about)
+        if repr(effect.about) in done:
+            yield Flaw(*_done_twice(record, effect, keys[repr(effect.about)]), effect.place)
+        done.add(repr(effect.about))
 
 
-def _done_twice(record: Record, about: str, place: int) -> tuple[str, str]:
-    *earlier, _ = (each for each in record.requests if each.start < place)
-    evidence = f"The service did {about:.120} twice: after a day it no longer ignores a repeat."
+def _done_twice(record: Record, effect: Effect, key: str) -> tuple[str, str]:
+    *earlier, _ = (r for r in record.requests if r.key == key and r.start < effect.place)
+    evidence = f"The service did {show(effect.about, 120)} twice: it remembers a key for one day."
     last = earlier[-1]
     if last.name == "look_up" and last.how == "failure":
         return "A look-up that fails is taken for a no.", evidence
@@ -89,6 +85,5 @@ def _done_twice(record: Record, about: str, place: int) -> tuple[str, str]:
         return "An effect is sent again though the look-up found it.", f"{evidence} {found}"
     if any(each.how == "failure" for each in earlier) and not record.troubles:
         return "A request without a reply is sent again with no look-up.", evidence
-    return "After a crash, an effect is sent again with no look-up.", (
-        f"{evidence} Only an intent, committed before the request, tells the next process to ask."
-    )
+    why = f"{evidence} Only an intent, committed before the request, tells the next process to ask."
+    return "After a crash, an effect is sent again with no look-up.", why

@@ -8,7 +8,8 @@ from typing import Any
 from course_lib.checks import Case, expect
 from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, grouped, in_no_order
 from course_lib.checks.a10_own_engine.running import Move, Outside, World
-from course_lib.checks.a10_own_engine.stages import AWKWARD, move, stage, story
+from course_lib.checks.a10_own_engine.samples import confusable_names
+from course_lib.checks.a10_own_engine.stages import move, scenes, stage
 
 EXCLUDES = "gives a job to one worker at a time"
 FENCES = "refuses a worker that has lost its lease"
@@ -30,17 +31,17 @@ def cases(seed: int) -> Iterator[Case]:
         return move(name, on, **usual | details)
 
     ada, bo, cy = (partial(by, worker) for worker in ("Ada", "Bo", "Cy"))
-
-    def scene(criterion: str, *moves: Move, trouble: str = "", **details: object) -> Case:
-        return story(criterion, chance, moves, trouble, **details)
-
-    almost = seconds - 0.25
+    scene, almost = scenes(chance), seconds - 0.25
     yield scene(EXCLUDES, ada("claim"), bo("claim", almost), bo("claim", 0.25), cy("claim", almost))
     yield scene(EXCLUDES, ada("claim"), bo("claim", restart=True), cy("claim", 1, seconds=1))
     yield scene(EXCLUDES, ada("claim"), ada("renew", 5), bo("claim", almost), bo("claim", 0.25))
-    yield scene(EXCLUDES, ada("claim"), ada("renew", seconds=2), bo("claim", 2))
+    for length in 0.5, 2**-12, 10**8:
+        turns = [bo("claim", length - 2**-13), bo("claim", 2**-13)]
+        yield scene(EXCLUDES, ada("claim", seconds=length), *turns, start=0.0)
+        yield scene(EXCLUDES, ada("claim"), ada("renew", seconds=length), *turns, start=9.5)
     yield scene(EXCLUDES, ada("claim"), ada("renew", 2 * seconds), bo("claim", almost))
-    yield scene(EXCLUDES, ada("claim"), ada("release"), bo("claim"), cy("claim"))
+    yield scene(EXCLUDES, ada("claim"), ada("release"), bo("claim", -1), cy("claim"))
+    yield scene(FENCES, ada("claim"), bo("claim", -1), ada("renew"), cy("claim", almost))
     yield scene(FENCES, ada("claim"), ada("release", 2 * seconds), ada("renew"), bo("claim"))
     takeover = [ada("claim"), bo("claim", seconds)]
     yield scene(FENCES, *takeover, ada("renew", 5), cy("claim", seconds - 5), cy("renew"))
@@ -48,30 +49,27 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(FENCES, *takeover, ada("renew", seconds), bo("release"), ada("renew"), cy("claim"))
     yield scene(FENCES, ada("claim"), ada("release"), ada("renew"), bo("claim", restart=True))
     yield scene(FENCES, ada("claim"), ada("renew", on="x"), ada("release", on="x"), bo("claim"))
-    yield scene(FENCES, ada("claim"), bo("claim", seconds, "x"), ada("renew"), cy("claim"))
+    yield scene(FENCES, ada("claim"), bo("claim", 10**8, "x"), ada("renew"), cy("claim"))
+    for name in "renew", "release":  # before the table exists
+        yield scene(FENCES, bo(name, above="Ada"), ada("claim"))
     yield scene(FENCES, ada("claim"), bo("renew", above="Ada"))
     yield scene(FENCES, ada("claim"), bo("release", above="Ada"), cy("claim"))
-    yield scene(FENCES, *(each("claim", seconds) for each in [ada, bo, cy] * 4), bo("renew"))
-    jobs = [job, job.upper(), f"{job} ", *AWKWARD]
-    claims = [by(each, "claim", on=each) for each in jobs]
-    ends = [by(job, "release"), by(jobs[1], "renew", 1, jobs[1])]
-    yield scene(EXCLUDES, *claims, *ends, *(bo("claim", on=each) for each in jobs))
-    yield scene(
-        EXCLUDES, ada("claim"), bo("claim", on="x"), ada("renew", 5), cy("claim", seconds - 5, "x")
-    )
-    for _ in range(6):
+    yield scene(FENCES, *(each("claim", seconds) for each in [ada, bo, cy] * 90), bo("renew"))
+    jobs = confusable_names(job)
+    claims = [by(f"Worker {n}", "claim", on=each) for n, each in enumerate(jobs, 1)]
+    for name in "renew", "release":
+        every_other = [
+            each | {"name": name, "seconds": 1, "optional": True} for each in claims[::2]
+        ]
+        yield scene(EXCLUDES, *claims, *every_other, bo("claim", 1, "x"), *claims)
+    yield scene(FENCES, *(each | {"wait": seconds} for each in claims * 2))
+    for _ in range(4):
         names = chance.choices(["claim", "claim", "renew", "release"], k=30)
-        waits = chance.choices([0, 0, 0.25, almost, seconds], k=30)
+        waits = chance.choices([0, 0, -0.25, 0.25, almost, seconds], k=30)
         walk = [chance.choice([ada, bo, cy])(*each) for each in zip(names, waits, strict=True)]
         yield scene(FENCES, ada("claim"), *walk)
-    life = [
-        *takeover,
-        bo("renew", 1),
-        bo("release"),
-        cy("claim"),
-        ada("renew"),
-        ada("claim", seconds),
-    ]
+    life = [*takeover, bo("renew", 1), bo("release"), cy("claim"), ada("renew")]
+    life.append(ada("claim", seconds))
     yield scene(CRASHES, *life, trouble="crash")
     yield scene(CRASHES, *life, trouble="crash", downtime=seconds)
     rival = partial(bo, "claim", rival=True)
@@ -97,15 +95,12 @@ class Workers(Outside):
         [job], token = move["args"], self._tokens.get(move["worker"])
         if move["name"] == "claim":
             return [job, self.world.now, move["seconds"]]
-        if "above" in move and isinstance(known := self._tokens.get(move["above"]), int):
+        if "above" in move and isinstance(known := self._tokens.get(move["above"], 0), int):
             token = known + 1
         if token is None:
             return None
-        return (
-            [job, token, self.world.now, move["seconds"]]
-            if move["name"] == "renew"
-            else [job, token]
-        )
+        times = [self.world.now, move["seconds"]] if move["name"] == "renew" else []
+        return [job, token, *times]
 
     def returned(self, move: Move, result: object) -> None:
         if move["name"] == "claim" and result is not None:
@@ -118,12 +113,12 @@ def rules(record: Record) -> Iterator[Flaw]:
 
 
 def _judge_job(calls: list[Call]) -> Iterator[Flaw]:
-    holder: str | None = None  # the worker whose token is the valid one
+    holder = ""  # the worker whose token is the valid one
     until, highest = 0.0, None
     for call in calls:
         worker, answered = call.move["worker"], call.how == "return"
         if call.name == "claim":
-            free = holder is None or call.at >= until
+            free = not holder or call.at >= until
             if answered:
                 token: Any = expect(call.result, int | None, "the result of `claim`")
                 if (token is not None) != free:
@@ -133,24 +128,19 @@ def _judge_job(calls: list[Call]) -> Iterator[Flaw]:
                     yield call.flaw("A token is not greater than those before it.", why)
                 highest = token if free else highest
             if free:
-                holder, until = (
-                    worker if answered else "A crashed worker",
-                    call.at + call.move["seconds"],
-                )
+                holder = worker if answered else "A crashed worker"
+                until = call.at + call.move["seconds"]
         elif call.name == "renew":
-            if answered and expect(call.result, bool, "the result of `renew`") != (
-                worker == holder
-            ):
+            valid = worker == holder
+            if answered and expect(call.result, bool, "the result of `renew`") != valid:
                 yield call.flaw(*_wrong_renewal(call, holder))
-            if worker == holder:
+            if valid:
                 until = call.at + call.move["seconds"]
         elif worker == holder:
-            holder = None
+            holder = ""
 
 
-def _wrong_claim(
-    calls: list[Call], call: Call, holder: str | None, until: float
-) -> tuple[str, str]:
+def _wrong_claim(calls: list[Call], call: Call, holder: str, until: float) -> tuple[str, str]:
     if call.result is None:
         why = f"{holder}'s lease ended {call.at - until:g} s ago." if holder else "Nobody holds it."
         return "A job that is free cannot be claimed.", why
@@ -167,16 +157,15 @@ def _wrong_claim(
     return "A job is claimed while its lease runs.", why
 
 
-def _wrong_renewal(call: Call, holder: str | None) -> tuple[str, str]:
+def _wrong_renewal(call: Call, holder: str) -> tuple[str, str]:
     worker = call.move["worker"]
-    if "above" in call.move:
+    if "above" in call.move and holder:
         return UNISSUED
     if worker == holder:
         return "The holder of the latest token cannot renew.", "Nobody has claimed the job since."
     if holder:
-        return "A worker that has lost its lease can renew it.", (
-            f"{worker} showed an old token: {holder} has claimed the job since."
-        )
+        why = f"{worker} showed an old token: {holder} has claimed the job since."
+        return "A worker that has lost its lease can renew it.", why
     return "A lease that nobody holds can be renewed.", "It was released, or never claimed."
 
 

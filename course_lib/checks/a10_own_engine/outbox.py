@@ -1,25 +1,27 @@
 """outbox: admit an event and queue its job in one transaction, then work through the queue."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import Any
 
 from course_lib.checks import Case, show
 from course_lib.checks.a10_own_engine.admit import admitted_once
-from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, Request, grouped, same
-from course_lib.checks.a10_own_engine.running import Move, Outside, failure
-from course_lib.checks.a10_own_engine.stages import (
-    ERRORS,
-    JSON_VALUES,
-    confusable_pairs,
-    move,
-    stage,
-    story,
+from course_lib.checks.a10_own_engine.records import (
+    Call,
+    Flaw,
+    Record,
+    Request,
+    gets_out,
+    grouped,
+    same,
 )
+from course_lib.checks.a10_own_engine.running import Move, Outside, failure, use_up
+from course_lib.checks.a10_own_engine.samples import ERRORS, JSON_VALUES, confusable_pairs
+from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 QUEUES = "hands each event's job over, in order"
 KEEPS = "keeps a job until it is finished"
@@ -35,33 +37,34 @@ def cases(seed: int) -> Iterator[Case]:
     changed = move("accept", *a["args"][:2], {"order": "changed"})
     twin = move("accept", "/bank", *a["args"][1:])
     down = "ConnectionResetError"
-    work, rival, restart = move("work"), {"rival": True}, {"restart": True}
-
-    def scene(criterion: str, *moves: Move, trouble: str = "", times: int = 1) -> Case:
-        return story(criterion, chance, map(dict, moves), trouble, times=times if trouble else 0)
+    work, scene = move("work"), scenes(chance)
 
     def working(*replies: str) -> Move:
         return move("work", replies=list(replies))
 
     yield scene(QUEUES, work, a, a, work, work, a, b, work)
-    yield scene(QUEUES, a, b, changed, c, work | restart, a, twin, work, work | restart)
-    yield scene(QUEUES, a, twin, b, c | restart, work)
+    yield scene(QUEUES, a, b, changed, c, work | RESTART, changed, twin, work, work | RESTART)
+    yield scene(QUEUES, a, twin, b, c | RESTART, work)
+    for value in [each for each in JSON_VALUES if not each]:  # one may come back as another
+        yield scene(QUEUES, move("accept", *a["args"][:2], value), changed, work)
     values = [move("accept", "/shop", f"v{n}", value) for n, value in enumerate(JSON_VALUES)]
     yield scene(QUEUES, *values, work, work)
-    for reply in "not yet", down, *ERRORS:
-        yield scene(KEEPS, a, b, c, working("done", reply), work | restart, work)
+    for reply in "not yet", down, "ValueError":
+        yield scene(KEEPS, a, b, c, working("done", reply), work | RESTART, work)
+    outage = [down, "BrokenPipeError", "ConnectionAbortedError", "ConnectionRefusedError"] * 4
+    yield scene(KEEPS, *values, working(*outage), working(*["not yet"] * len(values)), work)
     yield scene(KEEPS, a, b, working(down, "not yet"), c, changed, working("not yet"), work)
     alike = move("accept", *b["args"][:2], a["args"][2])
     yield scene(KEEPS, a, alike, working("done", "not yet"), work)
     for reply in "not yet", down:
         yield scene(KEEPS, a, b, c, working(reply, "ValueError"), work)
-    yield scene(KEEPS, a, *(working(each) for each in [down, "not yet"] * 26), work, work)
+    yield scene(KEEPS, a, b, c, *(working(down, "not yet", each) for each in ERRORS * 5), work)
     pairs = enumerate(confusable_pairs(chance))
     yield scene(QUEUES, *(move("accept", *pair, n) for n, pair in pairs), work)
     yield scene(CRASHES, a, work, a, work, trouble="crash", times=2)
     yield scene(CRASHES, a, b, c, working("done", down), work, trouble="crash")
-    yield scene(RACES, a, a | rival, b, changed | rival, work, work, trouble="race")
-    yield scene(RACES, a, work | rival, a, b | rival, twin, work, c | rival, work, trouble="race")
+    yield scene(RACES, a, a | RIVAL, b, changed | RIVAL, work, work, trouble="race")
+    yield scene(RACES, a, work | RIVAL, a, b | RIVAL, twin, work, c | RIVAL, work, trouble="race")
 
 
 class Handler(Outside):
@@ -71,7 +74,9 @@ class Handler(Outside):
         async def handle(job: object, data: object) -> Any:
             reply = next(replies, "done")
             outcome = failure(reply) if reply.endswith("Error") else reply == "done"
-            return await self.world.request("handle", deepcopy(data), lambda: outcome, job)
+            about = deepcopy(data)
+            use_up(data)
+            return await self.world.request("handle", about, lambda: outcome, job)
 
         return [handle] if move["name"] == "work" else deepcopy(move["args"])
 
@@ -96,69 +101,71 @@ def rules(record: Record) -> Iterator[Flaw]:
     yield from admitted_once(record, "accept")
     jobs = [Job(deliveries) for deliveries in grouped(record.named("accept"), by=2)]
     named: dict[str, Job] = {}
+    unnamed = list(jobs)
     for call in record.named("work"):
         for request in call.requests:
-            yield from _identify(request, jobs, named)
+            yield from _identify(request, unnamed, named)
         turns = [named[request.key] for request in call.requests]
-        yield from _judge_turns(call, turns, jobs)
+        yield from _judge_turns(call, turns)
         for request, job in zip(call.requests, turns, strict=True):
             job.handled.append(request)
-        if call.how == "return":
-            due = (job for job in jobs if any(_is_over(each, call) for each in job.deliveries))
-            for job in due:
-                if job not in turns and not job.finished(call.start):
-                    yield call.flaw(*_left_out(record, call, job))
+        for job in jobs:
+            due = any(each.how == "return" and each.end < call.start for each in job.deliveries)
+            if due and call.how == "return" and not job.finished(call.end) and job not in turns:
+                yield call.flaw(*_left_out(record, call, job))
 
 
-def _is_over(delivery: Call, work: Call) -> bool:
-    return delivery.how == "return" and delivery.end < work.start
+def _identify(request: Request, unnamed: list[Job], named: dict[str, Job]) -> Iterator[Flaw]:
+    """Move the request's job from `unnamed` to `named`, unless its name or its data is wrong."""
+    name, data = request.key, request.about
 
+    def flaw(misconception: str, why: str) -> Flaw:
+        given = f"`handle` was given {show(name, 80)} and {show(data, 80)}."
+        return request.flaw(misconception, f"{given} {why}")
 
-def _identify(request: Request, jobs: list[Job], named: dict[str, Job]) -> Iterator[Flaw]:
-    """Add the request's job to `named`, unless its name or its data is wrong."""
-    given = f"`handle` was given {show(request.key, 80)} and {show(request.about, 80)}."
-    if not isinstance(request.key, str):
-        yield request.flaw("A job's name is not a string.", given)
-    if request.key in named and same(named[request.key].first.args[2], request.about):
+    if not isinstance(name, str):
+        yield flaw("A job's name is not a string.", "")
+    if name in named and same(named[name].first.args[2], data):
         return
-    fitting = (job for job in jobs if same(job.first.args[2], request.about))
-    if not (job := min(fitting, key=lambda job: job in named.values(), default=None)):
-        if any(same(call.args[2], request.about) for job in jobs for call in job.deliveries):
+    job = next((j for j in chain(unnamed, named.values()) if same(j.first.args[2], data)), None)
+    if not job:
+        if any(same(c.args[2], data) for j in [*unnamed, *named.values()] for c in j.deliveries):
             why = "That data came with a repeat, which should change nothing."
-            yield request.flaw("A repeated event changes the queue.", f"{given} {why}")
-        why = "No event had that data. `json.dumps` and `json.loads` bring it back as it was."
-        yield request.flaw("A job's data is not its event's.", f"{given} {why}")
-    elif request.key in named:
-        why = f"That is also the name of {named[request.key]}, and this is {job}."
-        yield request.flaw("Two events get the same job name.", f"{given} {why}")
-    elif job in named.values():
-        why = f"Earlier, {job} had another name."
-        yield request.flaw("One event has two job names.", f"{given} {why}")
+            yield flaw("A repeated event changes the queue.", why)
+        oldest = named.get(name) or next(iter(unnamed), None)
+        why = f"For {oldest} it was {show(oldest.first.args[2])}." if oldest else ""
+        yield flaw("A job's data is not its event's.", f"No event had that data. {why}")
+    elif name in named:
+        why = f"That is also the name of {named[name]}, and this is {job}."
+        yield flaw("Two events get the same job name.", why)
+    elif job not in unnamed:
+        yield flaw("One event has two job names.", f"Earlier, {job} had another name.")
     else:
-        named[request.key] = job
+        unnamed.remove(job)
+        named[name] = job
 
 
-def _judge_turns(call: Call, turns: list[Job], jobs: list[Job]) -> Iterator[Flaw]:
-    seen: Counter[Job] = Counter()
+def _judge_turns(call: Call, turns: list[Job]) -> Iterator[Flaw]:
     for place, (request, job) in enumerate(zip(call.requests, turns, strict=True)):
         if place and request.start < call.requests[place - 1].end:
             yield request.flaw("Jobs are handled at the same time.", "Await one after another.")
-        if seen[job]:
+        if job in turns[:place]:
             yield request.flaw("One pass handles a job twice.", f"It came back to {job}.")
-        if any(
-            not (each.cut_off and each.call.how == "crash") for each in job.finished(call.start)
-        ):
+        if not all(r.cut_off and r.call.how == "crash" for r in job.finished(call.start)):
             yield request.flaw(*_handled_again(job))
-        if place and jobs.index(job) < jobs.index(turns[place - 1]):
+        if place and job.deliveries[0].start < turns[place - 1].deliveries[0].start:
             evidence = f"It handled {turns[place - 1]} before {job}, which is older."
             yield request.flaw("Jobs are not handled oldest first.", evidence)
-        seen[job] += 1
-    failures = [request.result for request in call.requests if request.how == "failure"]
-    bugs = [name for name in failures if not name.startswith("Connection")]
-    if bugs and call.how == "return":
-        why = f"But `handle` had raised {bugs[0]}, which is no ConnectionError."
-        yield call.flaw("A bug in `handle` is hidden.", why)
-    if not bugs and call.how == "raise":
+        if job.deliveries[0].start > call.requests[0].start:
+            evidence = f"It handled {job}, which came later and must wait for the next pass."
+            yield request.flaw("A pass takes a job that was not there at its start.", evidence)
+    failures = (request for request in call.requests if request.how == "failure")
+    bug = next((r for r in failures if not isinstance(failure(r.result), ConnectionError)), None)
+    if bug and (call.how == "return" or bug is not call.requests[-1]):
+        why = f"It went on after `handle` had raised {bug.result}, not a ConnectionError."
+        yield call.flaw("A bug in `handle` does not stop the pass.", why)
+    yield from gets_out(call, bug)
+    if not bug and call.how == "raise":
         yield call.flaw("One job's ConnectionError ends the pass.", "Go on to the next job.")
 
 
@@ -177,9 +184,8 @@ def _left_out(record: Record, call: Call, job: Job) -> tuple[str, str]:
         did = f"{'raised' if last.how == 'failure' else 'returned'} {last.result}"
         return "A job is dropped though it is not finished.", f"{evidence} `handle` {did} for it."
     if any(each.how == "crash" for each in job.deliveries):
-        return "The ledger and the queue are not written in one transaction.", (
-            f"{evidence} The event is in the ledger, so its repeat is turned away."
-        )
+        why = f"{evidence} The event is in the ledger, so its repeat is turned away."
+        return "The ledger and the queue are not written in one transaction.", why
     if any(each.how == "crash" for each in record.named("work")):
         return "A job leaves the queue before it is finished.", evidence
     if any(request.result is not True for request in call.requests):

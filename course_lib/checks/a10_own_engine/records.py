@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -45,8 +46,7 @@ class Call:
 
     @property
     def args(self) -> list[Any]:
-        args: list[Any] = self.move["args"]
-        return args
+        return list(self.move["args"])
 
     @property
     def failure(self) -> "Request | None":
@@ -139,11 +139,8 @@ class Record:
     def named(self, name: str) -> list[Call]:
         return [call for call in self.calls if call.name == name]
 
-    def rows(self) -> list[Row]:
-        """One row of the story for each entry of the log."""
-        return [self._row(*entry) for entry in self.log]
-
-    def _row(self, at: float, process: int, kind: str, name: Any, value: Any) -> Row:
+    def row(self, at: float, process: int, kind: str, name: Any, value: Any) -> Row:
+        """An entry of the log, as a row of the story."""
         me, start = f"process {process}", self.case["start"]
         sender, receiver, text, key = me, me, f"{kind} {name}", ""
         if kind == "call":
@@ -153,12 +150,8 @@ class Record:
         elif kind == "commit":
             receiver, text, kind = "database", f"commit: {name}", "write"
         elif kind == "request":
-            receiver, text, kind, key = (
-                "service",
-                f"{name} {in_brief(value[0])}",
-                "message",
-                value[1],
-            )
+            about, key = value
+            receiver, text, kind = "service", f"{name} {in_brief(about)}", "message"
         elif kind == "reply":
             sender, text, kind = "service", show(value, 60), "message"
         elif kind == "failure":
@@ -181,14 +174,8 @@ def in_brief(about: object) -> str:
 
 def same(one: object, other: object) -> bool:
     """Equal as JSON, where 1, 1.0 and True all differ."""
-    return one == other and _canonical(one) == _canonical(other)
-
-
-def _canonical(value: object) -> str:
-    try:
-        return json.dumps(value, sort_keys=True)
-    except TypeError:
-        return repr(value)
+    text = partial(json.dumps, sort_keys=True, default=repr)
+    return one == other and text(one) == text(other)
 
 
 def grouped(calls: Iterable[Call], by: int) -> Iterable[list[Call]]:
@@ -199,11 +186,12 @@ def grouped(calls: Iterable[Call], by: int) -> Iterable[list[Call]]:
     return groups.values()
 
 
-def failures_get_out(call: Call) -> Iterator[Flaw]:
-    """The rule of `step`, `effect` and `approval` for an exception from a service."""
-    if call.failure and call.how == "return":
-        why = f"But `{call.failure.name}` had raised {call.failure.result}."
-        yield call.flaw("A service's exception is swallowed.", f"{why} Let the caller have it.")
+def gets_out(call: Call, failed: Request | None) -> Iterator[Flaw]:
+    """If a request has failed, the call must raise the same exception."""
+    if failed and call.how != "crash" and (call.how, call.result) != ("raise", failed.result):
+        why = f"But `{failed.name}` had raised {failed.result}. Let the caller have that."
+        what = "swallowed" if call.how == "return" else "turned into another"
+        yield call.flaw(f"A service's exception is {what}.", why)
 
 
 def in_no_order(

@@ -10,15 +10,17 @@ A case has "moves", each one call of the student's function "name", and one kind
 - "stall": the same, but only in a service call. A rival with "dies_in" dies in that service call
   of its own, counted from 1.
 
-A move may also say how long to "wait" before it, that it comes after a "restart", or that it is
-made "elsewhere": in a process of its own, as a rival's always is.
+A move may also say how long to "wait" before it, or "at" how many seconds from the start it comes,
+that it comes after a "restart", or that it is made "elsewhere": in a process of its own, as a
+rival's always is.
 """
 
 import asyncio
 import builtins
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from inspect import iscoroutine
 from typing import Any, NamedTuple, NoReturn
@@ -33,13 +35,20 @@ from course_lib.sim.restart import Program, separate_files
 from course_lib.sim.watchdog import within
 
 Move = dict[str, Any]
-MOST_REQUESTS = 400  # in one call of the student's function
+MOST_REQUESTS = 1000  # in one call of the student's function
 
 
-def failure(name: str) -> Exception:
-    """The built-in exception with this name, for a service to raise."""
-    error: Exception = getattr(builtins, name)("from a service")
+def failure(name: str) -> BaseException:
+    """The exception of Python, sqlite3 or asyncio with this name, for a service to raise."""
+    home = next(each for each in (builtins, sqlite3, asyncio) if hasattr(each, name))
+    error: BaseException = getattr(home, name)("from a service")
     return error
+
+
+def use_up(value: object) -> None:
+    """Change a list or a dict that the answer has handed over, as its new owner may."""
+    if isinstance(value, list | dict):
+        value.clear()
 
 
 class Functions(NamedTuple):
@@ -71,8 +80,7 @@ class Outside:
 
     def arguments(self, move: Move) -> Sequence[object] | None:
         """What the student's function gets after `db`, or None if this move is to be left out."""
-        arguments: list[object] = move["args"]
-        return arguments
+        return list(move["args"])
 
     def returned(self, move: Move, result: object) -> None:
         """Keep what later moves need."""
@@ -81,9 +89,7 @@ class Outside:
 class World:
     """One run. Each entry of its log is a time, a process, a kind, a name and a value."""
 
-    def __init__(
-        self, answer: Functions, file: Database, case: Case, places: Sequence[int]
-    ) -> None:
+    def __init__(self, answer: Functions, file: Database, case: Case, places: list[int]) -> None:
         self.case, self.now = case, case["start"]
         self.log: list[list[Any]] = []
         self.points = 0
@@ -94,7 +100,7 @@ class World:
         self._rival: int | None = None  # the move that may yet overlap the present one
         self._dies_in = 0
         self._failed = False
-        self._injected: list[BaseException] = []
+        self._injected: set[type] = set()  # what services have raised
 
     def play(self, outside: Outside) -> None:
         self._outside, moves = outside, self.case["moves"]
@@ -103,7 +109,7 @@ class World:
             for place, move in enumerate(moves):
                 if self.attempts[place]:
                     continue  # as a rival
-                self.now += move.get("wait", 0)
+                self._wait_for(move)
                 overlaps = place + 1 < len(moves) and moves[place + 1].get("rival")
                 self._rival = place + 1 if overlaps else None
                 apart = move.get("elsewhere") or move.get("rival")
@@ -141,7 +147,8 @@ class World:
         self._point("crash", f"before {name}")
         number = len(self.log)
         self.note("request", name, [about, key])
-        await asyncio.sleep(0)  # a real call lets other tasks run
+        # A real call lets other tasks run, and a slow one sets off the answer's timeouts.
+        await asyncio.sleep(0 if self.case["times"] else self.case.get("latency", 0))
         process.db.notice_commit()
         self._point("race stall", f"while {name} is on its way")
         reply = act()
@@ -150,9 +157,9 @@ class World:
         if len(self._running) > 1 and process.requests == self._dies_in:
             self._die(f"after {name}")
         self.now += self.case.get("latency", 0)
-        if isinstance(reply, Exception):
+        if isinstance(reply, BaseException):
             self.note("failure", number, type(reply).__name__)
-            self._injected.append(reply)
+            self._injected.add(type(reply))
             raise reply
         self.note("reply", number, deepcopy(reply))
         return deepcopy(reply)
@@ -173,6 +180,10 @@ class World:
         self.note("commit", writes)
         self._point("crash", f"after commit: {writes}")
 
+    def _wait_for(self, move: Move) -> None:
+        self.now = self.case["start"] + move["at"] if "at" in move else self.now
+        self.now += move.get("wait", 0)
+
     def _point(self, troubles: str, label: str) -> None:
         trouble = self.case["trouble"]
         if trouble not in troubles.split() or (trouble != "crash" and not self._rival):
@@ -192,7 +203,7 @@ class World:
     def _let_rival_in(self) -> None:
         place, self._rival = self._rival or 0, None
         move = self.case["moves"][place]
-        self.now += move.get("wait", 0)
+        self._wait_for(move)
         self._dies_in = move.get("dies_in", 0)
         if (arguments := self._outside.arguments(move)) is not None:
             process = self._start()
@@ -229,11 +240,12 @@ class World:
                 kind, result = self._outcome(process, move["name"], arguments)
             process.db.notice_commit()
             refuse_open_transaction(process.db)
-            self.note(kind, place, result)
+            self.note(kind, place, copy(result))
             self._outside.returned(move, result)
+            use_up(result)
         except NotImplementedError:
             raise
-        except (Crash, Exception, BaseExceptionGroup) as error:
+        except (Crash, Exception, BaseExceptionGroup, asyncio.CancelledError) as error:
             if not process.dead:
                 self._fail(error)
         finally:
@@ -249,11 +261,10 @@ class World:
                 result = simulate(finish(result))
             elif iscoroutine(result):
                 result.close()
-                raise Mistake(
-                    "The answer has to be a plain function.", f"Define `{name}` without `async`."
-                )
-        except Exception as error:
-            if error not in self._injected and error.__cause__ not in self._injected:
+                evidence = f"Define `{name}` without `async`."
+                raise Mistake("The answer has to be a plain function.", evidence)
+        except (Exception, asyncio.CancelledError) as error:
+            if self._injected.isdisjoint([type(error), type(error.__cause__)]):
                 raise
             return "raise", type(error).__name__
         return "return", result

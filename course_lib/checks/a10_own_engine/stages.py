@@ -1,7 +1,7 @@
 """What the stages have in common: from a stage's services and rules to its exercise."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from random import Random
 from types import FunctionType, ModuleType
@@ -12,36 +12,17 @@ from course_lib.checks.a10_own_engine.connection import temporary_database
 from course_lib.checks.a10_own_engine.records import Flaw, Record, in_brief
 from course_lib.checks.a10_own_engine.running import Functions, Move, Outside, live
 from course_lib.checks.authoring.crash_runs import Chooser, crash_runs, later_points, recorded_runs
-from course_lib.checks.authoring.crossing import shrunk
-from course_lib.checks.authoring.samples import lookalikes
 from course_lib.checks.engine.errors import NOT_UNIQUE
 from course_lib.checks.engine.exercise import Drawing
-from course_lib.checks.joined_keys import USUAL_GLUES
 from course_lib.plots import plot_crash_grid, plot_story
 from course_lib.sim.restart import Program
 from course_lib.sim.restart.objects import is_own, names_in, reached_from
 
 LESSON = "12b_sqlite"
-MINUTE, HOUR, DAY = 60, 3600, 86400
+MOST_RETRIED = 1500  # moves, while a failure is shrunk
 Rules = Callable[[Record], Iterator[Flaw]]
 
-GLUES = [*USUAL_GLUES, "::", "--", "__", "||", "//", "->", ", ", ": ", " - ", " | ", "', '", '","']
-AWKWARD = ["", "7", "07", "7.0", "1e3", "1000", "O'Brien", 'a"b', "a%", "a_", "ab", "null", "None"]
-JSON_VALUES: list[object] = [
-    None,
-    0,
-    False,
-    "",
-    [],
-    {},
-    "007",
-    1.0,
-    True,
-    "null",
-    2**70,
-    {"a": [1, None, "é'"]},
-]
-ERRORS = ["ConnectionError", "TimeoutError", "OSError", "ValueError", "KeyError", "RuntimeError"]
+RIVAL, RESTART = {"rival": True}, {"restart": True}
 CHECK_THEN_INSERT = "Another process can insert the row between your check and your insert."
 
 
@@ -50,25 +31,16 @@ def move(name: str, *args: object, **details: object) -> Move:
     return {"name": name, "args": list(args), **details}
 
 
-def story(
-    criterion: str, chance: Random, moves: Iterable[Move], trouble: str = "", **details: object
-) -> Case:
-    """A case. `times=2` tries each pair of points."""
-    start = 1_500_000_000.25 + chance.randrange(10**8)
-    usual = {"times": 1 if trouble else 0, "downtime": 0, "start": start}
-    return example(criterion, moves=list(moves), trouble=trouble, **usual | details)
+def scenes(chance: Random) -> Callable[..., Case]:
+    """A maker of cases, which all start at one time unless they say otherwise."""
+    start = 1_500_000_000.25 - 2**-20 + chance.randrange(10**8)  # exact, until it is rounded
 
+    def scene(criterion: str, *moves: Move, trouble: str = "", **details: object) -> Case:
+        """`times=2` tries each pair of points."""
+        usual = {"times": 1 if trouble else 0, "downtime": 0, "start": start}
+        return example(criterion, moves=list(map(dict, moves)), trouble=trouble, **usual | details)
 
-def confusable_pairs(chance: Random) -> list[tuple[str, str]]:
-    """Pairs of texts that become equal if joined, tidied, cut short or read as numbers."""
-    one, other = f"shop{chance.randrange(100)}", f"e{chance.randrange(1000)}"
-    pairs = [(one, other), (other, one)]
-    pairs += [(text, other) for text in [*lookalikes(one), *AWKWARD]]
-    pairs += [(one, text) for text in [*lookalikes(other), *AWKWARD]]
-    pairs += [(one, "plumless"), (one, "buckeroo")]  # these have the same CRC-32
-    for glue in GLUES:
-        pairs += [(f"1{glue}1", "1"), ("1", f"1{glue}1")]
-    return list(dict.fromkeys(pairs))
+    return scene
 
 
 def stage(
@@ -93,7 +65,7 @@ def stage(
         prepare=partial(_prepare, functions, awaited),
         observe=observe,
         judge=partial(_judge, rules),
-        describe=lambda case: f"calls of {' and '.join(f'`{each}`' for each in functions)}",
+        describe=lambda case: f"calls of {', '.join(f'`{each}`' for each in functions)}",
         shrink=_shrink,
         seconds=10,
         seconds_in_all=60,
@@ -137,7 +109,8 @@ def _judge(rules: Rules, case: Case, runs: Any) -> Iterator[Fault]:
             picture = partial(_picture, rules, runs, record, flaw)
             yield Fault(flaw.misconception, _setting(record) + flaw.evidence, picture=picture)
             return
-        if not record.places and not any(call.committed for call in record.calls):
+        answered = any(call.how == "return" and call.result for call in record.calls)
+        if answered and not record.places and not any(call.committed for call in record.calls):
             evidence = "No call committed a row. Only `db` is safe from a crash, so keep it there."
             yield Fault("Nothing is kept in the database.", evidence)
             return
@@ -159,32 +132,31 @@ def _label(record: Record) -> str:
 
 def _picture(rules: Rules, runs: Any, failed: Record, flaw: Flaw) -> Drawing:
     """The story up to the flaw, below the grid of all the runs if trouble caused it."""
-    rows = failed.rows()[: flaw.place + 1]
+    rows = [failed.row(*entry) for entry in failed.log[: flaw.place + 1]]
     if not failed.places:
         return plot_story(rows, marked=[flaw.place], legend="what goes wrong")
     counts = {}
-    for record in (
-        Record(failed.case, run) for run in runs if len(run["crashes"]) <= len(failed.places)
-    ):
-        effects = Counter(f"done: {in_brief(effect.about)}" for effect in record.effects)
-        counts[_label(record)] = {
-            **effects,
-            "a rule is broken": int(bool(_first_flaw(rules, record))),
-        }
+    for run in runs:
+        if len(run["crashes"]) <= len(failed.places):
+            record = Record(failed.case, run)
+            counts[_label(record)] = Counter(f"done: {in_brief(e.about)}" for e in record.effects)
+            counts[_label(record)]["a rule is broken"] = int(bool(_first_flaw(rules, record)))
     return plot_crash_grid(counts, marked=[_label(failed)], story=rows, story_marked=[flaw.place])
 
 
 def _shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
-    """Only the long cases without trouble need it, and they lose moves by the handful.
+    """Drop moves by ever smaller handfuls, until `MOST_RETRIED` have been made again.
 
-    The first move stays, so that there is something to commit. So do the invoices' whole scripts.
+    Cases with trouble are short already, and an invoice needs its whole script.
     """
-
-    def simpler(case: Case) -> Iterator[Case]:
-        moves, size = case["moves"], len(case["moves"])
-        while size := size // 2:
-            for place in range(1, len(moves), size):
-                yield case | {"moves": moves[:place] + moves[place + size :]}
-
-    long = len(case["moves"]) > 20 and not case["times"] and "files" not in case
-    return shrunk(case, simpler, fails) if long else case
+    if case["times"] or "files" in case:
+        return case
+    moves, size, retried = case["moves"], len(case["moves"]), 0
+    while size > 1:
+        size = (min(size, len(moves)) + 1) // 2
+        for end in range(len(moves), 0, -size):
+            fewer = moves[: max(0, end - size)] + moves[end:]
+            retried += len(fewer)
+            if fewer and retried < MOST_RETRIED and fails(case | {"moves": fewer}):
+                moves = fewer
+    return case | {"moves": moves}

@@ -5,23 +5,10 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, show
-from course_lib.checks.a10_own_engine.records import (
-    Call,
-    Flaw,
-    Record,
-    failures_get_out,
-    grouped,
-    same,
-)
-from course_lib.checks.a10_own_engine.running import Move, Outside, World, failure
-from course_lib.checks.a10_own_engine.stages import (
-    ERRORS,
-    JSON_VALUES,
-    confusable_pairs,
-    move,
-    stage,
-    story,
-)
+from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, gets_out, grouped, same
+from course_lib.checks.a10_own_engine.running import Move, Outside, failure
+from course_lib.checks.a10_own_engine.samples import ERRORS, JSON_VALUES, confusable_pairs
+from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 REPLAYS = "records any result, and replays it"
 FINDS = "finds a step by its job and its name"
@@ -35,28 +22,28 @@ def cases(seed: int) -> Iterator[Case]:
     job, other_job = (f"job-{n}" for n in chance.sample(range(1000), 2))
     read, price = move("step", job, "read"), move("step", job, "price")
     other = move("step", other_job, "read")
-    rival, restart = {"rival": True}, {"restart": True}
-    yield story(REPLAYS, chance, [read, read | restart])
-    yield story(FINDS, chance, map(dict, [read, price, other, price | restart, read, other]))
-    yield story(REPLAYS, chance, map(dict, [read, read, read]))
+    failing, empty = read | {"fails": "ConnectionError"}, read | {"gives": None}
+    scene = scenes(chance)
+    yield scene(REPLAYS, read, read | RESTART)
+    yield scene(FINDS, read, price, other, price | RESTART, read, other)
+    yield scene(REPLAYS, read, read, read)
     for value in JSON_VALUES:
-        yield story(REPLAYS, chance, [read | {"gives": value}, read | restart])
+        yield scene(REPLAYS, read | {"gives": value}, read | RESTART)
     steps = [move("step", *pair) for pair in confusable_pairs(chance)]
-    yield story(FINDS, chance, [*steps, steps[-1] | restart, *map(dict, chance.sample(steps, 20))])
-    for error in ERRORS:
-        failing = read | {"fails": error}
-        yield story(SURVIVES, chance, map(dict, [failing, failing, read, failing | restart]))
-    yield story(SURVIVES, chance, map(dict, [read, price, read, price]), "crash", times=2)
-    for first in read, read | {"fails": "ConnectionError"}, read | {"gives": None}:
-        yield story(RACES, chance, map(dict, [first, read | rival, read]), "race")
-    yield story(RACES, chance, map(dict, [read, read | rival | {"gives": None}, read]), "race")
-    yield story(RACES, chance, map(dict, [read, price | rival, price, read]), "race")
+    yield scene(FINDS, *steps, steps[-1] | RESTART, *steps[::20])
+    failures = [read | {"fails": error} for error in ERRORS]
+    yield scene(SURVIVES, price, other, *failures * 3, read, failing | RESTART, price, other)
+    yield scene(SURVIVES, read, price, read, price, trouble="crash")
+    yield scene(SURVIVES, read, read, trouble="crash", times=2)
+    yield scene(RACES, read, read | RIVAL, read, trouble="race")
+    for odd in failing, empty:
+        yield scene(RACES, odd, read | RIVAL, read, trouble="race")
+        yield scene(RACES, read, odd | RIVAL, read, trouble="race")
+    yield scene(RACES, read, price | RIVAL, price, read, trouble="race")
 
 
 class Actions(Outside):
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self._runs = 0
+    _runs = 0
 
     def arguments(self, move: Move) -> Sequence[object]:
         def act() -> object:
@@ -80,8 +67,7 @@ def _judge_step(record: Record, calls: list[Call]) -> Iterator[Flaw]:
     returned = sorted((call for call in calls if call.how == "return"), key=lambda call: call.end)
     replies = [each for call in calls for each in call.requests if each.how == "reply"]
     for call in calls:
-        if not any(each.end < call.end for each in returned):  # else it may replay the other's
-            yield from failures_get_out(call)
+        yield from gets_out(call, call.failure)
         if len(call.requests) > 1:
             yield call.requests[1].flaw("One call runs the action twice.", "Its caller retries.")
         if call.requests and returned and returned[0].end < call.start:
@@ -96,9 +82,7 @@ def _judge_step(record: Record, calls: list[Call]) -> Iterator[Flaw]:
 
 
 def _run_again(first: Call, again: Call) -> tuple[str, str]:
-    evidence = (
-        f"`{again.signature}` ran its action, after a call had returned {show(first.result)}."
-    )
+    evidence = f"`{again.signature}` ran its action, after a call returned {show(first.result)}."
     if not first.result:
         return "An empty result is taken for no result.", f"{evidence} Ask whether there is a row."
     if first.process != again.process:
@@ -124,7 +108,7 @@ def _foreign_result(record: Record, call: Call, own: list[object]) -> tuple[str,
         return "A step counts as finished before it has a result.", "No action had given one."
     return "A result does not come back as it was given.", (
         f"The action gave {show(own[0]) if own else 'no result'}. Store `json.dumps(result)` in a "
-        "`TEXT` column."
+        "`TEXT` column, and `json.loads` it in every call."
     )
 
 

@@ -31,7 +31,7 @@ def answer(stage, namespace):
 
 def slipped(stage, *edits):
     """The solution with each old text replaced by the new one that follows it."""
-    source = f"import asyncio, time, uuid\nSEEN = {{}}\n{SOLUTION}"
+    source = f"import asyncio, sqlite3, time, uuid\nSEEN = {{}}\n{SOLUTION}"
     for old, new in zip(edits[::2], edits[1::2], strict=True):
         assert old in source, f"the solution no longer holds {old}"
         source = source.replace(old, new)
@@ -52,10 +52,14 @@ CHECK_THEN_INSERT = """if db.execute(
 ACCEPT = "    db.execute(JOBS)\n    row ="
 JOB_NAME = "row = json.dumps([source, event_id])"
 FINISH = 'db.execute("UPDATE jobs SET done = 1 WHERE job = ?", (job,))'
-HANDLE = "done = await handle(job, json.loads(data))"
-RECORDED = '    recorded = "SELECT result FROM steps'
-UNRECORDED = "if not db.execute(recorded, (job, name)).fetchone():"
-ACTION = "row = job, name, json.dumps(await action())"
+HANDLE = "if await handle(job, json.loads(data)):"
+AS_THEY_COME = """(
+        row for n in range(1, 500) for row in db.execute(
+            "SELECT job, data FROM jobs WHERE NOT done AND rowid = ?", (n,)).fetchall())"""
+CATCH = "with suppress(ConnectionError):"
+STEP_KEY = "key = json.dumps([job, name])"
+UNRECORDED = "if not db.execute(recorded, (key,)).fetchone():"
+ACTION = "result = json.dumps(await action())"
 KEY = "hashlib.sha256(json.dumps([job, name]).encode()).hexdigest()"
 LOOK_UP = "result = await look_up(key) if in_doubt else None"
 SEND = "result = await send(key)"
@@ -63,6 +67,7 @@ EXPIRE = 'db.execute(expiry, ("expired", job, now))'
 OPEN = "db.execute(opening, (job, now + patience))"
 ASKED = 'db.execute("UPDATE waits SET asked = 1 WHERE job = ?", (job,))'
 RELEASE = "UPDATE leases SET until = NULL WHERE job = ? AND token = ?"
+FINISHED = 'return outcome != "waiting"'
 RENEW = "if not renew(db, job, token, clock(), LEASE):"
 
 # For each stage: words from the diagnosis, then old and new texts.
@@ -87,7 +92,11 @@ SLIPS = {
         ("leaves a transaction open", ADMIT, f'db.execute("BEGIN")\n    {ADMIT}'),
         ("closes a connection", ADMIT, "db.close()\n    return True"),
         ("cannot run one of", "INSERT INTO ledger", "INSERT IN ledger"),
-        ("cannot crash it", "db.execute(insert", "__import__('sqlite3').Cursor(db).execute(insert"),
+        (
+            "cannot crash it",
+            "db.execute(insert",
+            "__import__('_sqlite3').Cursor(db).execute(insert",
+        ),
         ("does not exist", "INSERT INTO ledger", "INSERT INTO events"),
         ("created a second time", "IF NOT EXISTS ledger", "ledger"),
         ("marks and its values", "(insert, (source, event_id))", "(insert, (source,))"),
@@ -111,12 +120,14 @@ SLIPS = {
             f"    with db:\n        if not admit(db, source, event_id):\n"
             f"            return False\n{ACCEPT}",
         ),
-        ("dropped though it is not finished", "if done:", "if True:"),
+        ("dropped though it is not finished", HANDLE, HANDLE.replace(":", " or True:")),
         (
             "leaves the queue before",
             HANDLE,
-            f"{FINISH}\n            try:\n                {HANDLE}\n            finally:\n"
-            "                db.execute('UPDATE jobs SET done = 0 WHERE job = ?', (job,))",
+            f"{FINISH}\n            try:\n"
+            "                done = await handle(job, json.loads(data))\n            finally:\n"
+            "                db.execute('UPDATE jobs SET done = 0 WHERE job = ?', (job,))\n"
+            "            if done:",
         ),
         ("finished job is handled again", "WHERE NOT done ", ""),
         ("forgotten once its job", "UPDATE jobs SET done = 1", "DELETE FROM jobs"),
@@ -131,38 +142,63 @@ SLIPS = {
             ACCEPT,
             f"    if not admit(db, source, event_id):\n        return False\n{ACCEPT}",
         ),
-        ("holds up the others", "            continue", "            break"),
-        ("bug in `handle` is hidden", "except ConnectionError", "except Exception"),
-        ("ends the pass", "except ConnectionError", "except KeyError"),
+        ("holds up the others", FINISH, f"{FINISH}\n                continue\n        break"),
+        ("does not stop the pass", CATCH, "with suppress(Exception):"),
+        (
+            "does not stop the pass",
+            CATCH,
+            "with suppress(ConnectionError, asyncio.CancelledError):",
+        ),
+        ("does not stop the pass", CATCH, "with suppress(ConnectionError, sqlite3.Error):"),
+        ("not there at its start", "in unfinished:", f"in {AS_THEY_COME}:"),
+        ("data is not its event's", "json.dumps(data)", "json.dumps(data or {})"),
+        ("ends the pass", CATCH, "with suppress(KeyError):"),
         ("data is not its event's", "json.loads(data)", "data"),
         ("not one that SQLite can store", "json.dumps(data)", "data"),
-        ("transaction is open while", HANDLE, f"with transaction(db):\n                {HANDLE}"),
+        ("transaction is open while", CATCH, "with suppress(ConnectionError), transaction(db):"),
     ],
     "step": [
         (
             "found by its position",
-            RECORDED,
-            f"    name = SEEN[job] = SEEN.get(job, 0) + 1\n{RECORDED}",
+            STEP_KEY,
+            f"name = SEEN[job] = SEEN.get(job, 0) + 1\n    {STEP_KEY}",
         ),
-        ("result of another step", RECORDED, f"    name = ''\n{RECORDED}"),
-        ("another job's", RECORDED, f"    job = ''\n{RECORDED}"),
+        ("result of another step", STEP_KEY, "key = job"),
+        ("another job's", STEP_KEY, "key = name"),
         (
             "empty result is taken for no result",
             UNRECORDED,
-            "if not json.loads((db.execute(recorded, (job, name)).fetchone() or ['0'])[0]):",
+            "if not json.loads((db.execute(recorded, (key,)).fetchone() or ['0'])[0]):",
         ),
         (
             "two different results",
-            '"INSERT INTO steps VALUES (?, ?, ?) ON CONFLICT DO NOTHING"',
-            '"REPLACE INTO steps VALUES (?, ?, ?)"',
+            '"INSERT INTO steps VALUES (?, ?) ON CONFLICT DO NOTHING"',
+            '"REPLACE INTO steps VALUES (?, ?)"',
         ),
-        ("run again in a new process", RECORDED, f"    name = hash(name)\n{RECORDED}"),
+        ("run again in a new process", STEP_KEY, "key = hash((job, name))"),
         (
             "exception is swallowed",
             ACTION,
             f"try:\n            {ACTION}\n        except Exception:\n            return None",
         ),
         ("does not come back as it was", "return json.loads(result)", "return result"),
+        (
+            "does not come back as it was",
+            "return json.loads(result)",
+            "return SEEN.setdefault(key, json.loads(result))",
+        ),
+        (
+            "turned into another",
+            ACTION,
+            f"try:\n            {ACTION}\n        except OSError as error:\n"
+            "            raise RuntimeError(name) from error",
+        ),
+        (
+            "exception is swallowed",
+            ACTION,
+            f"try:\n            {ACTION}\n        except Exception:\n            result = None\n"
+            f"            {UNRECORDED}\n                raise",
+        ),
     ],
     "effect": [
         (
@@ -200,7 +236,7 @@ SLIPS = {
         ("share a key", "send(key)", "send(key[:1])", "look_up(key)", "look_up(key[:1])"),
         ("not 1 to 64 letters", KEY, 'f"{job}:{name}"'),
         ("never happened", LOOK_UP, "result = 'sent' if in_doubt else None"),
-        ("not replayed from the database", "if recorded is not None:", "if False:"),
+        ("is not replayed", "if recorded is not None:", "if False:"),
     ],
     "approval": [
         (
@@ -214,10 +250,21 @@ SLIPS = {
         ("lost to the deadline", "AND state = 'waiting' AND deadline <=", "AND deadline <="),
         ("second verdict", "AND state = 'waiting' AND deadline >", "AND deadline >"),
         (
-            "after the wait has expired",
+            "expired is open again",
             EXPIRE,
             "if db.execute(\"SELECT 1 FROM waits WHERE job = ? AND state = 'waiting' AND "
             "deadline <= ?\", (job, now)).fetchall():\n        return 'expired'",
+        ),
+        (
+            "expires too soon",
+            "db.execute(in_time, (verdict, job, now))",
+            "db.execute(in_time, (verdict, job, now))\n"
+            "    db.execute(in_time, ('expired', job, 0))",
+        ),
+        (
+            "after the wait has expired",
+            "= 'waiting' AND deadline >",
+            "IN ('waiting', 'expired') AND deadline >",
         ),
         ("asked again", " and not asked", ""),
         (
@@ -254,6 +301,14 @@ SLIPS = {
             "with transaction(db):\n"
             "        db.execute('UPDATE leases SET until = NULL WHERE until <= ?', (now,))",
         ),
+        (
+            "not greater than those before",
+            "token INTEGER",
+            "token TEXT",
+            "token, until = last or (0, None)",
+            "until = last and last[1]\n"
+            "        token = int(db.execute('SELECT max(token) FROM leases').fetchone()[0] or 0)",
+        ),
         ("both get the job", "with transaction(db):", "with db:"),
         ("free cannot be claimed", "now < until", "now <= until"),
         ("nobody holds can be renewed", " AND until IS NOT NULL", ""),
@@ -272,7 +327,7 @@ SLIPS = {
         ("one invoice at once", RENEW, "if False:", "if token is None:", "if False:"),
         (
             "read again",
-            'await step(db, job, "read", lambda: call(services.read, file))',
+            'await step(db, job, "read", partial(call, services.read, file))',
             "await call(services.read, file)",
         ),
         (
@@ -288,22 +343,34 @@ SLIPS = {
             "    await work(db, handle)",
             "    try:\n        await work(db, handle)\n    except LookupError:\n        pass",
         ),
-        ("stays in the queue", "outcome))\n    return True", "outcome))\n    return False"),
+        ("stays in the queue", FINISHED, "return False"),
         ("below the limit", 'invoice["total"] >=', 'abs(invoice["total"]) >='),
         ("something that is not so", "outcome = await effect(", "await effect("),
         (
             "leaves an invoice that could go on",
-            '"waiting":\n        return False',
-            '"waiting":\n        return True',
+            FINISHED,
+            "return True",
         ),
-        ("came in time is refused", "call(services.ask, job,", "call(services.ask, file,"),
-        ("wrong arguments", "call(services.read, file)", "call(services.read, job)"),
+        ("came in time is refused", "services.ask, job,", "services.ask, file,"),
+        ("wrong arguments", "services.read, file", "services.read, job"),
+        ("one invoice at once", RELEASE, RELEASE.replace("token = ?", "?")),
+        (
+            "leaves an invoice that could go on",
+            'if outcome != "waiting"',
+            'if outcome and outcome != "waiting"',
+        ),
+        (
+            "leaves an invoice that could go on",
+            "return await service(*args)",
+            "began, reply = clock(), await service(*args)\n"
+            "            if clock() > began + LEASE:\n                raise ConnectionError\n"
+            "            return reply",
+        ),
     ],
 }
 
 STILL_RIGHT = {
-    # A token means that the table exists, and the first token may be any number.
-    "lease": ["db.execute(LEASES) => pass #2", "db.execute(LEASES) => pass #3", "0 => 1"],
+    "lease": ["0 => 1"],  # the first token may be any number
     # `renew` refuses a token of None, and a lease may be left to run out.
     "post_invoices": ["if token is None: => if False:", "release(db, job, token) => pass"],
 }
@@ -311,6 +378,7 @@ RIGHT = {
     stage: [answer(stage, vars(engine)) for engine in (a10_journal_engine, a10_tables_engine)]
     for stage in FUNCTIONS
 }
+RIGHT["admit"].append(slipped("admit", "db.execute(insert", "sqlite3.Cursor(db).execute(insert"))
 WRONG = {
     stage: [(slipped(stage, *edits), words) for words, *edits in slips]
     for stage, slips in SLIPS.items()
