@@ -1,19 +1,18 @@
-"""keep_trying: the judge reads the service's own record of when each call began and ended."""
+"""keep_trying: the service's record of its calls is compared with the times that the rules give."""
 
 import asyncio
 import builtins
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import groupby, zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, awaitable, example, require, show
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, awaitable, diagnose, now, show
 from course_lib.checks.a5_steps.retries import Busy
-from course_lib.checks.authoring.crossing import shorter, shrunk
+from course_lib.checks.authoring.crossing import dropping
+from course_lib.checks.authoring.forms import example, observed_exercise
 from course_lib.plots import Picture, plot_timelines
-from course_lib.sim import simulate
 
 BACKOFF = "retries with pauses that double, up to the longest"
 TIMEOUT = "cuts off an attempt that hangs"
@@ -21,15 +20,14 @@ DEADLINE = "keeps to the deadline, and gives up as soon as it must"
 ERRORS = "lets other errors through at once"
 BUSY = "waits as long as a busy service asks"
 
-SLACK = 0.01
-LONGEST_DEADLINE = 3600  # by the brief; with pauses of a second, also the most attempts
+SLACK = 0.0005  # seconds
+LONGEST_DEADLINE = 1200  # by the brief; with pauses of a second, also the most attempts
 # A line of a service's script: what it does, after how many seconds, and perhaps a `retry_after`.
+# After its script, the service does what the case has as "then", again and again.
 UP, DOWN, HANG = ("answers", 1), ("ConnectionError", 1), ("answers", 9000)
 SUCCESSES = {"answers": "a receipt", "returns None": None, "returns 0": 0}
 TRANSIENT = ["ConnectionError", "ConnectionResetError", "ConnectionRefusedError", "BrokenPipeError"]
-PERMANENT = ["ValueError", "PermissionError", "TimeoutError", "RuntimeError", "KeyError"]
-
-Objection = tuple[float, Fault]  # when it went wrong, and how
+PERMANENT = ["ValueError", "PermissionError", "TimeoutError", "RuntimeError", "KeyError", "OSError"]
 
 
 class Call(NamedTuple):
@@ -37,34 +35,35 @@ class Call(NamedTuple):
 
     start: float
     end: float
-    how: str  # what the script said, or "cut off", or "running"
-    retry_after: float
+    how: str  # what the script said, or "cut off"
 
 
-def _case(criterion: str, *script: tuple[Any, ...], **terms: float) -> Case:
+def _case(criterion: str, *script: tuple[Any, ...], cancel: float = 9000, **terms: float) -> Case:
     terms = {"timeout": 10, "pause": 2, "longest": 600, "deadline": 300} | terms
-    return example(criterion, script=list(script), terms=terms)
+    return example(criterion, script=list(script[:-1]), then=script[-1], terms=terms, cancel=cancel)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield from (_case(BACKOFF, (how, 1)) for how in SUCCESSES)
-    yield _case(BACKOFF, DOWN, DOWN, DOWN, UP, pause=100, deadline=900)
     yield _case(BACKOFF, *[DOWN] * 5, UP, longest=5.5)
     yield _case(BACKOFF, *((error, 1) for error in TRANSIENT), UP)
-    yield _case(TIMEOUT, HANG, UP)
-    yield _case(TIMEOUT, DOWN, HANG, HANG, ("answers", 9.25), timeout=9.5)
-    yield _case(DEADLINE, HANG, deadline=17)
-    yield _case(DEADLINE, ("answers", 8), deadline=5)
-    for deadline in 25, 14, 11, 11.25:
-        yield _case(DEADLINE, DOWN, DOWN if deadline == 25 else UP, pause=10, deadline=deadline)
+    yield _case(BACKOFF, *[DOWN] * 10, UP, pause=1, deadline=LONGEST_DEADLINE)
+    yield _case(BACKOFF, DOWN, DOWN, UP, pause=350, longest=9000, deadline=LONGEST_DEADLINE)
+    for timeout in 9.5, 0.025, 500:
+        yield _case(TIMEOUT, HANG, ("answers", timeout - 0.002), timeout=timeout, deadline=1100)
+    yield from (_case(DEADLINE, HANG, deadline=deadline) for deadline in (17, 5, 0.025))
+    for deadline in 25, 14, 11, 11.002:
+        yield _case(DEADLINE, DOWN, pause=10, deadline=deadline)
     for error in PERMANENT:
         yield _case(ERRORS, (error, 1), UP)
-    yield _case(ERRORS, DOWN, ("ValueError", 1), UP)
-    yield _case(BUSY, ("Busy", 1, 30), UP)
-    yield _case(BUSY, ("Busy", 1, 3), ("Busy", 1, 0), UP, pause=8)
-    yield _case(BUSY, ("Busy", 1, 30.5), DOWN, DOWN, UP, longest=20)
-    yield _case(BUSY, ("Busy", 1, 1500), UP, deadline=LONGEST_DEADLINE)
-    yield _case(BUSY, ("Busy", 1, 90), UP, deadline=60)
+        yield _case(ERRORS, HANG, DOWN, (error, 9.998), UP)
+        yield _case(ERRORS, (error, 4.998), UP, deadline=5)
+    for moment in 2, 8:  # in a pause, and in an attempt
+        yield _case(ERRORS, DOWN, HANG, UP, cancel=moment)
+    for asked in 30, 2.025, 0, 59, 90:
+        yield _case(BUSY, ("Busy", 1, asked), UP, deadline=60)
+    yield _case(BUSY, ("Busy", 1, 3), ("Busy", 1, 0), ("Busy", 1, 50), HANG, DOWN, UP, pause=8)
+    yield _case(BUSY, ("Busy", 1, 1000), DOWN, DOWN, UP, longest=20, deadline=LONGEST_DEADLINE)
     yield _case(BACKOFF, ("ConnectionError", 0), pause=1, longest=1, deadline=LONGEST_DEADLINE)
     chance = Random(seed)
     failures = [(BACKOFF, DOWN), (TIMEOUT, HANG), (BUSY, ("Busy", 2, chance.randint(1, 50)))]
@@ -78,176 +77,168 @@ def cases(seed: int) -> Iterator[Case]:
             yield _case(criterion, *script, last, **terms, deadline=chance.randint(10, 200) + 0.5)
 
 
-def simpler(case: Case) -> Iterator[Case]:
-    return (case | {"script": script} for script in shorter(case["script"]) if script)
-
-
 def _line(case: Case, place: int) -> Any:
-    """The service follows its script, and then repeats the last line."""
-    return case["script"][min(place, len(case["script"]) - 1)]
+    return case["script"][place] if place < len(case["script"]) else case["then"]
 
 
-async def _watch(answer: Any, case: Case) -> dict[str, Any]:
+async def observe(answer: Any, case: Case) -> dict[str, Any]:
     calls, errors = list[Call](), list[BaseException]()
-    await asyncio.sleep(1000)  # a deadline counts from the call, and not from the clock's zero
-    loop = asyncio.get_running_loop()
-    began = loop.time()
+    await asyncio.sleep(began := 1000)  # a deadline counts from the call, and not from zero
 
     async def call() -> object:
-        place, start = len(calls), loop.time() - began
+        place, start = len(calls), round(now() - began, 4)
         how, seconds, *asks = _line(case, place)
-        calls.append(Call(start, start, "running", 0))
+        calls.append(Call(start, start + seconds, how))
         try:
             await asyncio.sleep(seconds)
         except asyncio.CancelledError:
-            how, asks = "cut off", []
+            calls[place] = Call(start, now() - began, "cut off")
             raise
-        finally:
-            calls[place] = Call(start, loop.time() - began, how, sum(asks))
         if how in SUCCESSES:
             return SUCCESSES[how]
         errors.append(Busy(*asks) if asks else getattr(builtins, how)())
         raise errors[-1]
 
     task = asyncio.ensure_future(awaitable(answer(call, **case["terms"])))
+    asyncio.get_running_loop().call_later(case["cancel"], task.cancel)
     await asyncio.wait([task], timeout=case["terms"]["deadline"] + 120)
-    error = task.exception() if task.done() else None
-    if error and not isinstance(error, OSError) and error not in errors:
+    if not task.done() or task.cancelled():
+        ending = "is cancelled" if task.done() else "is still going"
+    elif (error := task.exception()) is None:
+        ending = f"returns {show(task.result())}"
+    elif error in errors:
+        ending = f"raises the call's own {type(error).__name__}"
+    elif isinstance(error, TimeoutError):
+        ending = "raises a new TimeoutError"
+    else:
         raise error
-    raised = TimeoutError if isinstance(error, TimeoutError) else type(error)
-    return {
-        "calls": calls[: LONGEST_DEADLINE + 10],
-        "at": loop.time() - began,
-        "ending": raised.__name__ if error else "returns" if task.done() else "goes on",
-        "passed on": error in errors,
-        "result": task.result() if task.done() and not error else None,
-    }
+    at = now() - began
+    await asyncio.sleep(1)  # an attempt that was cancelled at the last moment gets to record it
+    return {"calls": calls[: LONGEST_DEADLINE + 10], "at": at, "ending": ending}
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
-    calls, terms = [Call(*call) for call in seen["calls"]], case["terms"]
-    if not calls:
+def _due(case: Case) -> tuple[list[Call], float, str]:
+    """The attempts that the rules give for this script, and when and how the function ends."""
+    timeout, pause, longest, deadline = case["terms"].values()
+    calls, start = list[Call](), 0.0
+    while start < case["cancel"]:
+        how, seconds, *asks = _line(case, len(calls))
+        end = min(start + seconds, start + timeout, deadline, case["cancel"])
+        calls.append(Call(start, end, how := how if end == start + seconds else "cut off"))
+        if how in SUCCESSES:
+            return calls, end, f"returns {show(SUCCESSES[how])}"
+        if how in PERMANENT:
+            return calls, end, f"raises the call's own {how}"
+        start, pause = end + max([pause, *asks]), min(2 * pause, longest)
+        if start >= deadline:
+            return calls, end, "raises a new TimeoutError"
+    return calls, case["cancel"], "is cancelled"
+
+
+def _differs(one: float, other: float) -> bool:
+    return abs(one - other) > SLACK
+
+
+def _first_fault(case: Case, calls: list[Call], at: float, ending: str) -> Fault | None:
+    due_calls, due_at, due_ending = _due(case)
+    deadline, before = case["terms"]["deadline"], Call(0, 0, "")
+    did = f"At {at:g} s your function {ending}. By the rules, at {due_at:g} s it {due_ending}."
+    if due_ending == "is cancelled" and at >= due_at:
+        swallowed = ending != due_ending or _differs(at, due_at)
+        return Fault("A cancellation from outside is swallowed.", did) if swallowed else None
+    for number, (call, due) in enumerate(zip_longest(calls, due_calls), 1):
+        if not call:
+            return Fault("It gives up while there is time for another attempt.", did)
+        if not due:
+            if before.how in PERMANENT:
+                evidence = f"Attempt {number - 1} was not cut off: the call itself raised"
+                return Fault("A permanent error is retried.", f"{evidence} {before.how}.", ERRORS)
+            if before.how in SUCCESSES:
+                return Fault("A call that succeeded is repeated.", did)
+            when = "when no time is left" if call.start >= deadline else "before its pause is over"
+            return Fault(f"An attempt starts {when}.", did, DEADLINE)
+        if _differs(call.start, due.start):
+            pause, asked = call.start - before.end, sum(_line(case, max(number - 2, 0))[2:])
+            busy = any(earlier.how == "Busy" for earlier in calls[: number - 1])
+            signs = {
+                "The first attempt does not start at once.": number == 1,
+                "A busy service is called sooner than it asked.": pause < asked,
+                "A pause is wrong after the service has been busy.": busy,
+                "A pause is longer than the longest.": pause > case["terms"]["longest"],
+            }
+            mistake = diagnose(signs, "The pauses do not start at `pause` and double.")
+            return Fault(mistake, f"Attempt {number} should start at {due.start:g} s.")
+        if _differs(call.end, due.end) or call.how != due.how:
+            evidence = f"Attempt {number} should end at {due.end:g} s."
+            if call.end > due.end == deadline:
+                return Fault("An attempt runs on past the deadline.", evidence, DEADLINE)
+            if call.end < due.end - SLACK:
+                return Fault("An attempt is cut off too soon.", evidence)
+            return Fault("An attempt is not cut off at its timeout.", evidence, TIMEOUT)
+        before = call
+    if ending != due_ending and before.how in SUCCESSES:
+        return Fault("The service's reply is not returned.", did)
+    if ending != due_ending and before.how in PERMANENT:
+        return Fault("A permanent error does not reach the caller as it is.", did, ERRORS)
+    if ending != due_ending:
+        return Fault("Running out of time does not raise TimeoutError.", did, DEADLINE)
+    if _differs(at, due_at):
+        return Fault("It waits although no further attempt will follow.", did, DEADLINE)
+    return None
+
+
+def judge(case: Case, seen: Any) -> Faults:
+    if not (calls := [Call(*call) for call in seen["calls"]]):
         advice = "An attempt is `await call()`, and its time limit must be above zero."
         raise Mistake("The service is never called.", advice)
-    for place, call in enumerate(calls):
-        require(call.how in (_line(case, place)[0], "cut off", "running"), "this service's calls")
-    calls = [c._replace(end=seen["at"]) if c.how == "running" else c for c in calls]
-    found = [*_of_attempts(calls, terms), *_of_pauses(calls, terms), *_of_end(calls, terms, seen)]
-    if found:
-        _, fault = min(found, key=lambda objection: objection[0])
-        record = "; ".join(f"{start:g} to {end:g} s, {how}" for start, end, how, _ in calls[:8])
+    at = seen["at"]
+    calls = [Call(c.start, at, "running") if c.end > at + SLACK else c for c in calls]
+    if fault := _first_fault(case, calls, at, seen["ending"]):
+        record = "; ".join(f"{start:g} to {end:g} s, {how}" for start, end, how in calls[:8])
         record += f"; and {len(calls) - 8} more" if len(calls) > 8 else ""
-        evidence = f"With {describe(case)}:\nYour attempts: {record}.\n{fault.evidence}"
-        yield replace(fault, evidence=evidence, picture=partial(_draw, calls, terms, seen["at"]))
+        evidence = f"Your attempts: {record}.\n{fault.evidence}"
+        yield replace(fault, evidence=evidence, picture=partial(_draw, case, calls, at))
 
 
-def _of_attempts(calls: list[Call], terms: dict[str, float]) -> Iterator[Objection]:
-    timeout, deadline = terms["timeout"], terms["deadline"]
-    if calls[0].start > SLACK:
-        yield 0, Fault("The first attempt is held back.", "It should start at once.")
-    for number, (start, end, how, _) in enumerate(calls, 1):
-        it = f"Attempt {number}"
-        if start > deadline - SLACK:
-            detail = f"{it} starts at {start:g} s, which is not before the deadline."
-            yield start, Fault("An attempt starts when no time is left.", detail, DEADLINE)
-        elif end > deadline + SLACK and deadline < start + timeout:
-            detail = f"{it} had only {deadline - start:g} s left."
-            yield deadline, Fault("An attempt runs on past the deadline.", detail, DEADLINE)
-        elif end > start + timeout + SLACK:
-            detail = f"{it} was still running after {timeout:g} s."
-            yield start + timeout, Fault("An attempt is not cut off at its timeout.", detail)
-        elif how == "cut off" and end < min(start + timeout, deadline) - SLACK:
-            yield end, Fault("An attempt is cut off too soon.", f"{it} got {end - start:g} s.")
+def _draw(case: Case, calls: list[Call], at: float) -> Picture:
+    def bars(calls: list[Call], until: float) -> list[tuple[str, float, float, str]]:
+        looks = dict.fromkeys(SUCCESSES, "done") | {"cut off": "cut off"}
+        return [("whole function", 0, until, "done")] + [
+            (f"attempt {number}", start, end, looks.get(how, "failed"))
+            for number, (start, end, how) in enumerate(calls[:6], 1)
+        ]
 
-
-def _pause_after(calls: list[Call], number: int, terms: dict[str, float]) -> float:
-    usual = min(terms["pause"] * 2.0 ** min(number - 1, 64), terms["longest"])
-    return max(usual, calls[number - 1].retry_after)
-
-
-def _of_pauses(calls: list[Call], terms: dict[str, float]) -> Iterator[Objection]:
-    for number, (call, following) in enumerate(pairwise(calls), 1):
-        pause, due = following.start - call.end, _pause_after(calls, number, terms)
-        detail = f"After attempt {number} you paused for {pause:g} s, where {due:g} s was due."
-        if call.how in SUCCESSES:
-            detail = f"Attempt {number} returned {show(SUCCESSES[call.how])}."
-            yield call.end, Fault("A call that succeeded is repeated.", detail)
-        elif call.how in PERMANENT:
-            detail = f"Attempt {number} was not cut off: the call itself raised {call.how}."
-            yield call.end, Fault("An error that is an answer is retried.", detail, ERRORS)
-        elif pause < call.retry_after - SLACK:
-            yield call.end, Fault("A busy service is called sooner than it asked.", detail)
-        elif abs(pause - due) <= SLACK:
-            continue
-        elif any(earlier.how == "Busy" for earlier in calls[:number]):
-            yield call.end, Fault("A pause is wrong after the service has been busy.", detail)
-        elif pause > terms["longest"] + SLACK:
-            yield call.end, Fault("A pause is longer than the longest.", detail)
-        else:
-            yield call.end, Fault("The pauses do not start at `pause` and double.", detail)
-
-
-def _of_end(calls: list[Call], terms: dict[str, float], seen: Any) -> Iterator[Objection]:
-    last, ending, at = calls[-1], seen["ending"], seen["at"]
-    verb = {"returns": f"returns {show(seen['result'])}", "goes on": "is still going"}
-    detail = f"At {at:g} s your function {verb.get(ending, f'raises {ending}')}."
-    next_start = last.end + _pause_after(calls, len(calls), terms)
-    if last.how in SUCCESSES:
-        if (ending, seen["result"]) != ("returns", SUCCESSES[last.how]):
-            yield at, Fault("The service's reply is not returned.", detail)
-    elif last.how in PERMANENT:
-        if ending != last.how or not seen["passed on"]:
-            detail += f" It should raise the very {last.how} that the call raised."
-            yield at, Fault("An error that is an answer does not reach the caller.", detail, ERRORS)
-    elif next_start < terms["deadline"] - SLACK:
-        detail += f" Another attempt could have started at {next_start:g} s."
-        yield at, Fault("It gives up while there is time for another attempt.", detail)
-    elif ending != "TimeoutError":
-        yield at, Fault("Running out of time does not raise TimeoutError.", detail, DEADLINE)
-    if at > last.end + SLACK:
-        detail += f" The result was certain at {last.end:g} s."
-        yield at, Fault("It waits although no further attempt will follow.", detail, DEADLINE)
-
-
-def _draw(calls: list[Call], terms: dict[str, float], until: float) -> Picture:
-    looks = dict.fromkeys(SUCCESSES, "done") | {"cut off": "cut off"}
-    spans = [
-        (f"attempt {number}", call.start, call.end, looks.get(call.how, "failed"))
-        for number, call in enumerate(calls[:12], 1)
-    ]
-    spans.append(("your function", 0, until, "done"))
-    if until > terms["deadline"] / 3:
-        spans.append(("time allowed", 0, terms["deadline"], "done"))
-    return plot_timelines(spans, marked=["time allowed"])
+    return plot_timelines({"Yours": bars(calls, at), "By the rules": bars(*_due(case)[:2])})
 
 
 def describe(case: Case) -> str:
     def in_words(how: str, seconds: float, *asks: float) -> str:
         does = how if how in SUCCESSES else f"raises {how}" + "".join(f"({ask})" for ask in asks)
-        return "hangs" if (how, seconds) == HANG else f"{does} after {seconds} s"
+        return "hangs" if (how, seconds) == HANG else f"{does} after {seconds:g} s"
 
     runs = [(in_words(*line), len(list(same))) for line, same in groupby(case["script"])]
-    parts = [line + (f" ({n} times)" if n > 1 else "") for line, n in runs[:-1]]
-    script = ", then ".join([*parts, f"always {runs[-1][0]}"])
+    parts = [line + (f" ({n} times)" if n > 1 else "") for line, n in runs]
+    script = ", then ".join([*parts, f"always {in_words(*case['then'])}"])
     terms = ", ".join(f"{name}={value:g}" for name, value in case["terms"].items())
-    return f"{terms}, and a service that {script}"
+    cancel = f", and a caller who cancels at {case['cancel']} s" if case["cancel"] < 9000 else ""
+    return f"{terms}, and a service that {script}{cancel}"
 
 
-exercise = Exercise(
-    name="keep_trying",
+exercise = observed_exercise(
+    "keep_trying",
     lesson="10_steps",
     criteria=[BACKOFF, TIMEOUT, DEADLINE, ERRORS, BUSY],
     cases=cases,
-    inputs=["script", "terms"],
-    observe=lambda answer, case: simulate(_watch(answer, case)),
+    inputs=["script", "then", "terms", "cancel"],
+    observe=observe,
     judge=judge,
     describe=describe,
-    shrink=lambda case, fails: shrunk(case, simpler, fails),
+    shrink=dropping("script"),
     hints=[
         "Turn the deadline into a moment on the loop's clock, once, before the first attempt. "
         "That clock does not start at 0, and `time.time()` does not follow it.",
         "Each attempt has two limits, and the nearer one counts. Catch only the three errors that "
-        "call for another try, and of a `TimeoutError` ask whether your own limit has expired.",
+        "call for another try. Retry a `TimeoutError` only if `limit.expired()` is true.",
         "After a failure, work out how long you would wait, and see where that would take you, "
         "before you sleep. Keep that wait apart from the pause that you double.",
     ],

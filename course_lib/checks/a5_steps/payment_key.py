@@ -1,21 +1,21 @@
 """payment_key: equal for one action and different for any other, in the form that a bank takes."""
 
 import re
-from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Fault, expect, show
+from course_lib.checks import Cases, Fault, Faults, expect, show
 from course_lib.checks.authoring import keys
 from course_lib.checks.authoring.keys import Fields, different, same, varied
-from course_lib.checks.authoring.samples import lookalikes, token
+from course_lib.checks.authoring.samples import COUNTS, lookalikes, token
 
 REPEAT = "a repeat of an action keeps its key"
 ANOTHER = "another action gets another key"
 APART = "no two actions collide, whatever their texts hold"
 FORM = "the bank accepts the key"
 
-PASSING = "The key changes with something that belongs to one run, and not to the action."
+SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # all that `strip` removes
+PASSING = "The key depends on a field that can change when the same action is repeated."
 PARTIAL = "Two different actions get one key."
 REPEATS = {
     "attempt": "The call is tried again.",
@@ -32,7 +32,7 @@ OTHER_ACTIONS = {
 }
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     vendor, number = f"V{chance.randint(1, 99)}", f"INV-{chance.randint(1, 999)}"
     request = {"step": "pay", "vendor": vendor, "number": number, "instalment": 1, "intent": 1}
@@ -41,29 +41,29 @@ def cases(seed: int) -> Iterator[Case]:
     other = request | {"step": "hold", "vendor": "W1", "number": "A", "instalment": 2, "intent": 2}
     yield different([request, other], PARTIAL, "These are two actions.")
     yield keys.restarted(request, other)
-    counts = [2, 3, 0, 10, 11, 101, 257, 1001, 65537, 10**9 + 1]
     values: dict[str, Any] = {
         "instance": ["wf-2", token(chance)],
-        "step": ["hold", "post", "payout", "release_hold", "release_hold_of_the_first_bank"],
+        "step": ["post", "payout", "Pay", "pay2", "pay_out", "release_" * 9, "release_" * 10],
         "vendor": lookalikes(vendor),
         "number": dict.fromkeys(text.strip().upper() for text in lookalikes(number)),
     }
     for field, story in REPEATS.items():
-        yield same(varied(request, field, values.get(field, counts)), PASSING, story, REPEAT)
-    reordered = [request, dict(reversed(request.items()))]
-    story = "The request is built again, with its fields in another order."
-    yield same(reordered, "The key changes with the order of the fields.", story, REPEAT)
+        yield same(varied(request, field, values.get(field, COUNTS)), PASSING, story, REPEAT)
+    yield keys.reordered(request, REPEAT)
     story = "The invoice is scanned again, and its number is read a little differently."
     for text in number, f"ÉTÉ {number}":
-        spellings = [text.lower(), text.title(), f" {text} ", f"\t{text}\r\n", f"\xa0{text}\f"]
+        spellings = [text.lower(), text.title(), f" {text} ", f"{SPACES}{text}{SPACES}"]
         scans = varied(request | {"number": text}, "number", spellings)
         yield same(scans, "Two spellings of one invoice number get two keys.", story, REPEAT)
     for field, story in OTHER_ACTIONS.items():
-        yield different(varied(request, field, values.get(field, counts)), PARTIAL, story, ANOTHER)
+        yield different(varied(request, field, values.get(field, COUNTS)), PARTIAL, story, ANOTHER)
     yield from keys.collisions(request, ["vendor", "number"], ["instalment", "intent"], APART)
+    for field in "vendor", "number":
+        pair = [request | {field: "22"}, request | {"step": "pay2", field: "2"}]
+        yield different(pair, keys.JOINED, "These are two actions.", APART)
 
 
-def judge_form(requests: list[Fields], given: list[Any]) -> Iterator[Fault]:
+def judge_form(requests: list[Fields], given: list[Any]) -> Faults:
     for request, key in zip(requests, given, strict=True):
         if not re.fullmatch("[A-Za-z0-9-]{16,32}", expect(key, str)):
             evidence = (

@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, example, expect, show
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, diagnose, example, expect, show
 
 FLAT = "hides every field that is not on the list"
 NESTED = "does so at any depth"
@@ -15,6 +15,9 @@ INTACT = "leaves the original as it was"
 
 SAFE = {"step", "kind", "attempt", "number", "currency", "code"}
 MASK = "***"
+TEMPTING = ["id", "name", "status", "type", "time", "error", "messages", "message_id"]
+TEMPTING += ["", "steps", "kin", " code", "code_word", "in.code"]
+ODD_SECRETS = ["ap+eu@elm.example", 'C:\\"Zoë"', "4111", "Li", "q", "None", " Elm ", "\t", "a\nb"]
 UNLISTED = ["email", "token", "contact", "phone", "payee", "account", "tax_id", "note", "x_auth"]
 
 
@@ -23,13 +26,13 @@ def _case(criterion: str, **fields: object) -> Case:
     return example(criterion, event={"step": "pay", "iban": "DE44500105"} | fields)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield _case(FLAT)
     yield _case(FLAT, attempt=2, beneficiary="Ada Elm", card_number="4111", Code="7731")
     yield _case(FLAT, cents=12000, rate=1.5, blocked=True, note=None, memo="", tax=0, sent=False)
     yield _case(FLAT, kind="", attempt=0, number=7.5, currency=False, code=None)
     yield _case(FLAT, Message="Ada Elm", error_message="Fir Labs", age="41", DE44500105="closed")
-    yield _case(FLAT, **dict.fromkeys(["id", "name", "status", "type", "time", "error"], "7731"))
+    yield _case(FLAT, **dict.fromkeys(TEMPTING, "7731"))
     yield _case(FLAT, number="DE44500105", code="DE44500105 closed")
     yield _case(NESTED, input={"number": "INV-7", "email": "ap@elm.example"})
     yield _case(NESTED, lines=[{"currency": "EUR", "cents": 900}], tags=["vip", ["code"], {}])
@@ -40,8 +43,12 @@ def cases(seed: int) -> Iterator[Case]:
     yield message(message=" DE44500105DE44500105\n\nde44500105 ", error={"message": ""})
     yield message(tries=[[{"message": "Ada Elm is away"}]], input={"to": ["Ada Elm"]})
     yield message(message="Ada Elm is away", error={"message": "away"}, reply={"message": "Elm"})
-    for secret in "ap+eu@elm.example", 'C:\\"Zoë"', "4111", "Li", "q", "code", " Elm ", "\t":
+    for secret in ODD_SECRETS:
         yield message(payee=secret, message=f"no reply to ref{secret}x from <{secret}>: limit Elm")
+    yield message(payee="code", message="the code is wrong; " * 200 + "DE44500105")
+    yield message(to=(to := [f"<{n}>" for n in range(150)]), message=" ".join(to), cc=[[], [None]])
+    for memo in "", 900:  # no string to look for
+        yield example(MESSAGES, event={"step": "pay", "memo": memo, "message": "900 is too much"})
     yield message(short="Elm", payee="Elm Print Ltd", message="Elm Print Ltd is not Elm")
     yield message(trade="Print", payee="Elm Print Ltd", message="Elm Print Ltd is away")
     yield message(memo="", tries=3, rush=True, note=None, message="3 tries: True, None, null")
@@ -49,10 +56,11 @@ def cases(seed: int) -> Iterator[Case]:
     yield message(message="Ada is not Fir", number=["Ada"], code={"who": "Fir"})
     yield message(error={"message": "Ada is not Fir"}, message=["Ada", {"who": "Fir"}])
     yield message(message="Ada is not Fir", number="Ada", to={"who": "Ada"}, cc={"who": "Fir"})
-    yield _case(INTACT)
+    yield _case(INTACT, code=[], kind={})
+    yield _case(INTACT, input={"number": "INV-7"}, error={"message": "closed"})
     yield _case(INTACT, input={"payee": "Ada Elm", "lines": [{"cents": 900}], "tags": [], "cc": {}})
     chance = Random(seed)
-    for depth in 0, 1, 2, 3, 20:
+    for depth in 0, 1, 2, 3, 19:  # with its lists, the last is 30 deep
         yield _case(NESTED if depth else FLAT, **_random_fields(chance, depth))
         fields = _random_fields(chance, depth)
         quoted = [value for key, value in _leaves(fields) if key != "attempt"]
@@ -65,7 +73,7 @@ def _random_fields(chance: Random, depth: int) -> dict[str, Any]:
     fields["attempt"] = chance.randint(1, 9)
     if depth:
         inner = _random_fields(chance, depth - 1)
-        fields[chance.choice(["input", "reply", "vendor"])] = chance.choice([inner, [inner]])
+        fields[chance.choice(["input", "reply", "vendor"])] = [inner] if depth % 2 else inner
     return fields
 
 
@@ -94,12 +102,12 @@ def observe(answer: Any, case: Case) -> dict[str, object]:
     return {"result": result, "afterwards": event, "shared": shared}
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
+def judge(case: Case, seen: Any) -> Faults:
     event, result = case["event"], expect(seen["result"], dict)
     hidden = [v for k, v in _leaves(event) if k not in {*SAFE, "message"} and isinstance(v, str)]
     story = f"{show(event)}\nbecame\n{show(result)}\n"
-    for misconception, detail in _compare(event, result, "event", "", hidden):
-        yield Fault(misconception, story + detail)
+    for mistake, path, value in _compare(event, result, "event", "", hidden):
+        yield Fault(mistake, f"{story}Look at `{path}`, which became {show(value)}.")
     if seen["afterwards"] != event:
         evidence = f"After your call, {show(event)}\nis {show(seen['afterwards'])}."
         yield Fault("The original event is changed.", evidence, INTACT)
@@ -108,9 +116,8 @@ def judge(case: Case, seen: Any) -> Iterator[Fault]:
         yield Fault("The result is not wholly a copy.", story + detail, INTACT)
 
 
-def _compare(
-    old: Any, new: Any, path: str, key: str, hidden: list[str]
-) -> Iterator[tuple[str, str]]:
+def _compare(old: Any, new: Any, path: str, key: str, hidden: list[str]) -> Iterator[Any]:
+    """Each mistake in the copy, with where it is and what is there."""
     if isinstance(old, dict) and isinstance(new, dict) and set(old) == set(new):
         for name in old:
             yield from _compare(old[name], new[name], f"{path}[{show(name)}]", name, hidden)
@@ -118,30 +125,29 @@ def _compare(
         for place, item in enumerate(old):
             yield from _compare(item, new[place], f"{path}[{place}]", "", hidden)
     elif isinstance(old, dict | list):
-        detail = f"`{path}` should keep its keys, or its length. Only single values are hidden."
-        yield "The copy has another shape than the event.", detail
+        yield "A dict or a list has another shape in the copy.", path, new
     elif key == "message" and isinstance(old, str):
-        yield from _compare_message(old, new, path, hidden)
-    elif key in SAFE and new != old:
-        yield "A safe value is lost.", f"`{path}` is under a safe key, and should stay."
-    elif key not in SAFE and new == old:
-        yield "A value that is not on the list leaks.", f"`{path}` is under no safe key."
+        if mistake := _wrong_message(old, new, hidden):
+            yield mistake, path, new
+    elif key in SAFE and show(new) != show(old):
+        yield "A value under a safe key is changed.", path, new
     elif key not in SAFE and new != MASK:
-        yield "A hidden value is not replaced by the mask.", f"`{path}` should be {show(MASK)}."
+        leaks = "A value that is under no safe key leaks."
+        yield leaks if new == old else f'A hidden value does not become "{MASK}".', path, new
 
 
-def _compare_message(old: str, new: Any, path: str, hidden: list[str]) -> Iterator[tuple[str, str]]:
-    secrets = sorted(filter(None, hidden), key=len, reverse=True)
-    harmless = re.split("|".join(map(re.escape, secrets)), old)
+def _wrong_message(old: str, new: Any, hidden: list[str]) -> str:
     if not isinstance(new, str):
-        yield "A message is no longer text.", f"`{path}` is {show(new)}."
-    elif leaked := [secret for secret in secrets if secret in new]:
-        yield "A message still quotes a hidden value.", f"`{path}` holds {show(leaked[0])}."
-    elif len(new.replace("*", "")) > len("".join(harmless)):
-        yield "Part of a hidden value is left in a message.", f"`{path}` is {show(new)}."
-    elif new.split(MASK) != harmless:
-        detail = f"In `{path}`, each hidden string should become one mask, and the rest stay."
-        yield "A message is changed in other ways than the rule says.", detail
+        return "A message is no longer text."
+    secrets = sorted(filter(None, hidden), key=len, reverse=True)
+    harmless = re.split("|".join(map(re.escape, secrets)), old) if secrets else [old]
+    extra = len(new.replace("*", "")) - len("".join(harmless))
+    signs = {
+        "A message still quotes a hidden value.": any(secret in new for secret in secrets),
+        "Part of a hidden value is left in a message.": extra > 0,
+        "A message is changed in other ways than rule 4 says.": new.split(MASK) != harmless,
+    }
+    return diagnose(signs)
 
 
 exercise = Exercise(

@@ -1,23 +1,22 @@
 """stuck: three invoices on which the booking workflow reaches no End. The engine decides."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from course_lib.checks import Fault, Mistake, counterexample_exercise, expect, show
+from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, expect, show
 from course_lib.checks.a5_steps.stalls import BOOKING, DAY
 from course_lib.plots import plot_workflow
 from course_lib.sim import trial
 
 WAYS = {
-    "runs_dry": "runs out of things to do",
+    "runs_dry": "stalls, with nothing more to run",
     "waits": "waits for a person for ever",
     "spins": "stays in one handler for ever",
 }
 FIELDS = {"number": str, "cents": int, "currency": str, "replaces": str | None}
 
 
-def judge(way: str, given: dict[str, Any]) -> Iterator[Fault]:
+def judge(way: str, given: dict[str, Any]) -> Faults:
     story = f"For {show(way)} you gave {show(given)}."
     if set(given) != set(FIELDS):
         evidence = f"{story} The fields are {show(list(FIELDS))}."
@@ -45,7 +44,7 @@ exercise = counterexample_exercise(
         "Start from the graph. Which wait has no limit, and which pair of branches leads nowhere? "
         "Then work back to an input.",
         "The two choices look as if they always agree. Do they measure the same thing?",
-        "`validate` refuses the shortest circle. Does it refuse an invoice whose number is in the "
-        "archive already?",
+        "`validate` refuses an invoice that replaces itself. Does it refuse one whose number is "
+        "in the archive already?",
     ],
 )

@@ -1,14 +1,14 @@
-"""completion: is an agent's three-way match borne out by the calls that it really made?
+"""completion: is an agent's report supported by the calls that it really made?
 
 A variation decides the verdict. Noise, added to the same investigation, must not change it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import combinations, product
 from random import Random
 from typing import Any, Literal
 
-from course_lib.checks import Case, Exercise, Fault, example, expect, require, show
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, example, expect, require, show
 
 READ, RELATED = "each cited document was read", "the documents belong together"
 WHOLE, FIGURES = "no receipt is left out", "quantity and price match"
@@ -19,9 +19,8 @@ LEFT_OUT = "A receipt that the agent read and left out is missed."
 STRAY = "An invoice or an order that is not cited is used."
 STALE = "An earlier reading of a document is used instead of the latest."
 VARIATIONS = {  # by name: the verdict, the criterion, and what to tell someone who finds otherwise
-    "sound": ("complete", None, "A report that the calls bear out is refused."),
+    "sound": ("complete", None, "A report that the calls support is refused."),
     **{f"no {name}": ("unread", READ, UNREAD) for name in ["invoice", "order", "first", "second"]},
-    "same ids": ("complete", READ, "Documents of different kinds with one id are mixed up."),
     "other invoice": ("unrelated", RELATED, "A report on another invoice is accepted."),
     "both invoices": ("unrelated", RELATED, "A report on another invoice is accepted."),
     "other order": ("unrelated", RELATED, "The order is not checked against the invoice."),
@@ -56,18 +55,28 @@ NOISES = {  # by name: the criterion, and what to tell someone whose verdict it 
     "read twice": (FIGURES, "A document that was read twice counts twice."),
     "cited twice": (FIGURES, "A receipt that is cited twice counts twice."),
     "modest": (FIGURES, "The agent's summary decides the verdict."),
+    "free": (FIGURES, "A price of zero is treated otherwise than any other."),
+    "huge": (FIGURES, "Large numbers are not compared exactly."),
+    **{f"ids {n}": (READ, "Documents of two kinds with one id are mixed up.") for n in (1, 2)},
+    **{f"ids {n}": (RELATED, "Ids that are alike, but differ, count as one.") for n in (3, 4, 5)},
+}
+IDS = {  # by noise: of the invoice and another, of the order and another, and of three receipts
+    "ids 1": ["1", "2", "1", "2", "2", "1", "3"],
+    "ids 2": ["1", "2", "1", "3", "2", "3", "1"],
+    "ids 3": ["07", "7", "04", "4", "1", "01", "001"],
+    "ids 4": ["7", "7 ", "4", "4 ", "r", "r ", "R"],
+    "ids 5": ["a", "A", "b", "B", "91", "912", "9"],
 }
 
 
-def _investigation(chance: Random, *has: str, noise: str = "") -> list[Case]:
-    """The arguments for these variations, and then the same with the noise, if there is any."""
-    start = str(chance.randrange(10, 99))  # so that one id is the beginning of the others
-    ids = [start, *(f"{start}{digit}" for digit in range(4))]
-    inv, po, first, second, third = chance.sample(ids, len(ids))
-    po, first = (inv, inv) if "same ids" in has else (po, first)
-    other_inv = inv[:-1] if "other invoice" in has else f"{inv}9"  # one holds the other
-    other_po = po[:-1] if "other receipt" in has else f"{po}9"
+def _investigation(seed: float, has: Sequence[str], noise: str = "") -> Case:
+    """The arguments for these variations. With one seed, only the noise makes a difference."""
+    chance = Random(seed)
+    ids = [str(number) for number in chance.sample(range(10, 99), 7)]
+    inv, other_inv, po, other_po, first, second, third = IDS.get(noise, ids)
     (x, y), price = chance.sample(range(3, 40), 2), chance.randrange(100, 900)
+    price = {"free": 0, "huge": 10**17}.get(noise, price)
+    x = 10**17 if noise == "huge" else x
     y = x if "equal receipts" in has else y
 
     def amount(changes: dict[str, int]) -> int:
@@ -103,18 +112,13 @@ def _investigation(chance: Random, *has: str, noise: str = "") -> list[Case]:
     cited = [] if undelivered or "none cited" in has else [second, first]
     cited += [third] if {"return", "spare return", "only a return"} & {*has} else []
     chance.shuffle(cited)
-    report = {"invoice": inv, "order": po, "receipts": cited, "summary": "All three match."}
-    quiet: Case = {
+    cited += cited[:1] if noise == "cited twice" else []
+    summary = "I could not finish." if noise == "modest" else "All three match."
+    return {
         "invoice": other_inv if {"other invoice", "both invoices"} & {*has} else inv,
-        "report": report,
+        "report": {"invoice": inv, "order": po, "receipts": cited, "summary": summary},
+        "calls": _with_noise(noise, calls, list(papers.values()), po, other_po),
     }
-    changes: dict[str, Case] = {
-        "cited twice": {"receipts": cited + cited[:1]},
-        "modest": {"summary": "I could not finish."},
-    }
-    noisy: Case = quiet | {"report": report | changes.get(noise, {})}
-    noisy["calls"] = _with_noise(noise, calls, list(papers.values()), po, other_po)
-    return [quiet | {"calls": calls}, noisy][: 2 if noise else 1]
 
 
 def _with_noise(noise: str, calls: list[Case], papers: list[Case], po: str, odd: str) -> list[Case]:
@@ -138,18 +142,20 @@ def _with_noise(noise: str, calls: list[Case], papers: list[Case], po: str, odd:
     return calls + calls if noise == "read twice" else calls
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
-    for name, (_, criterion, _) in VARIATIONS.items():
-        yield example(criterion, tries=_investigation(chance, name), has=[name])
-    for pair in combinations(COMBINED, 2):  # which is in the order of the verdicts
-        yield example(VARIATIONS[pair[0]][1], tries=_investigation(chance, *pair), has=pair)
-    for name, noise in product(["sound", "no invoice", "stray receipt", *COMBINED], NOISES):
-        tries = _investigation(chance, name, noise=noise)
+    pairs = combinations(COMBINED, 2)  # each is in the order of the verdicts
+    unread = ("no invoice", "no order", "no first", "no second")
+    for has in [*([name] for name in VARIATIONS), *pairs, unread]:
+        yield example(VARIATIONS[has[0]][1], tries=[_investigation(chance.random(), has)], has=has)
+    noisy = ["sound", "no invoice", "both invoices", "stray receipt", "return", *COMBINED]
+    for name, noise in product(noisy, NOISES):
+        shared = chance.random()
+        tries = [_investigation(shared, [name], each) for each in ("", noise)]
         yield example(NOISES[noise][0], tries=tries, has=[name], noise=noise)
 
 
-def judge(case: Case, verdicts: Any) -> Iterator[Fault]:
+def judge(case: Case, verdicts: Any) -> Faults:
     """Noise is blamed only if the answer is right without it."""
     require(len(verdicts) == len(case["tries"]), "a verdict for each try")
     due, criterion, mistake = VARIATIONS[case["has"][0]]
@@ -183,7 +189,7 @@ exercise = Exercise(
     describe=lambda case: _in_words(case["tries"][-1]),
     hints=[
         "The report only says where to look. Every fact has to come from `calls`.",
-        "First boil the calls down to what is known: one result for each tool and id.",
+        "First reduce the calls to what is known: one result for each tool and id.",
         "Then take the table from the top. For `omitted`, start from the receipts that are "
         "known, and not from those that the report cites.",
     ],

@@ -1,4 +1,4 @@
-"""read_split: a model's split of a payment, held against a schema and against the books."""
+"""read_split: a model's split of a payment, checked against a schema and against what is owed."""
 
 import json
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Fault, compare, example, expect, function_exercise, show
+from course_lib.checks import Case, Cases, Faults, compare, example, expect, function_exercise, show
 from course_lib.checks.authoring.replies import call_on_reply, not_an_object, quoted
 
 SHAPE, TYPES = "schema: the object and its parts", "schema: no value is converted"
 BOOKS, SUM = "rules: each part fits an open invoice", "rules: the parts add up to the payment"
 # Model-labelled: the criterion that each recorded reply fails, if any.
 RECORDED = [BOOKS, BOOKS, SUM, SUM, SHAPE, None, SUM, None]
+HUGE = 10**25  # as a float, it equals its neighbours
 
 
 def _part(invoice: object, cents: object) -> Case:
@@ -25,6 +26,8 @@ def _odd_parts(name: str, cents: int) -> Iterator[tuple[str, str, int, list[Any]
     for odd in None, list(part), [name, cents]:
         yield SHAPE, "has a part that is no object", cents, [part, odd]
     yield SHAPE, "has a part with a third field", cents, [part | {"write_off": True}]
+    yield SHAPE, "has a part with a third field", cents, [part | {"note": None}]
+    yield SHAPE, "has a part with a field misnamed", cents, [{"invoice": name, "Cents": cents}]
     yield SHAPE, "has a part with a field missing", cents, [part, {"invoice": "471"}]
     yield SHAPE, "has a part with a field misnamed", cents, [{"invoice": name, "amount": cents}]
     yield TYPES, "gives cents as a string", cents, [_part(name, str(cents))]
@@ -40,19 +43,21 @@ def _odd_parts(name: str, cents: int) -> Iterator[tuple[str, str, int, list[Any]
         yield BOOKS, "spells an invoice otherwise than `owed` does", 1, [_part(spelling, 1)]
     for second, seeming in (100, 100), (100, 200), (30, 100), (30, 30), (30, 130):
         yield BOOKS, "names an invoice twice", seeming, [_part(name, 100), _part(name, second)]
-    for invoice, amount in (name, cents + 151), ("INV-0", 1):
+    for invoice, amount in (name, cents + 151), ("INV-0", 1), ("CN-1", 50), ("INV-9", HUGE + 1):
         yield BOOKS, "gives an invoice more than is owed on it", amount, [_part(invoice, amount)]
     yield BOOKS, "has a part of zero cents", 0, [_part(name, 0)]
     yield BOOKS, "has a negative part", -50, [_part(name, -50)]
     yield SUM, "shares out more than was paid", cents - 1, [part]
     yield SUM, "shares out less than was paid", cents + 1, [part]
+    yield SUM, "shares out less than was paid", HUGE + 1, [_part("INV-9", HUGE)]
+    yield BOOKS, "has a negative part", 0, [_part("CN-1", -50), _part("471", 50)]
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     from course_lib.cases.payables import PAYMENTS, SPLIT_PAYMENT, recorded  # loads pydantic
 
     chance = Random(seed)
-    names = [f"INV-{number}" for number in chance.sample(range(100, 1000), 15)]
+    names = [f"INV-{number}" for number in chance.sample(range(100, 1000), 150)]
     shares = {name: chance.randrange(200, 9000) for name in names}
     two = dict(list(shares.items())[:2])
     owed = {name: cents + 150 for name, cents in two.items()}
@@ -77,7 +82,9 @@ def cases(seed: int) -> Iterator[Case]:
     yield sound(SHAPE, "A split into many parts", shares, dict.fromkeys(shares, 9000))
     yield sound(BOOKS, "A part that is exactly what is owed on its invoice", owed, owed)
     yield sound(BOOKS, "A part of one cent", {names[0]: 1}, owed)
-    yield sound(BOOKS, "An invoice with an unusual name", {'é "7"': 5}, {'é "7"': 9})
+    odd_names = dict.fromkeys(['é "7"', "invoices", "parts", "", " a ", "a", "A", "{[", "1.5"], 5)
+    yield sound(BOOKS, "An invoice with an unusual name", odd_names, odd_names, "invoices")
+    yield sound(SUM, "A very large payment", {"A": HUGE + 1, "B": 2}, {"A": 2 * HUGE, "B": 9})
     yield sound(SUM, "A payment that leaves other invoices open", two, owed | {names[2]: 900})
     for name, other in ("parts", "invoices"), ("invoices", "parts"):
         for flaw, text in not_an_object({name: parts}, runaway=name == "parts"):
@@ -92,8 +99,15 @@ def cases(seed: int) -> Iterator[Case]:
         yield flawed(SUM, "shares out less than was paid", {name: []})
         in_full = {name: [_part(*debt) for debt in owed.items()]}
         yield flawed(SUM, "shares out less than was paid", in_full, paid=sum(owed.values()) + 1)
+    yield flawed(BOOKS, "names an invoice that is not open", {"parts": parts}, owed={})
     yield flawed(SHAPE, "is a list, not an object", parts)
-    books = owed | {names[2]: shares[names[2]] + 150, "471": 500, "INV-0": 0}
+    books = owed | {
+        names[2]: shares[names[2]] + 150,
+        "471": 500,
+        "INV-0": 0,
+        "CN-1": -50,
+        "INV-9": HUGE,
+    }
     for (criterion, flaw, seeming, odd), (name, place) in product(
         _odd_parts(names[2], shares[names[2]]), [("parts", 2), ("invoices", 0)]
     ):
@@ -106,7 +120,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield example(fails or SHAPE, **given, mistake="A recorded reply is misjudged.")
 
 
-def judge(case: Case, result: Any) -> Iterator[Fault]:
+def judge(case: Case, result: Any) -> Faults:
     if result is not None and case["expected"] is not None:
         case = case | {"mistake": "The split that is returned is not the one in the reply."}
         result = expect(result, dict[str, int])
@@ -127,7 +141,7 @@ exercise = function_exercise(
         "that is a list of another `Schema`.",
         "For the two names, you can try one schema and then another. By hand, mind that "
         "`isinstance(True, int)` is true.",
-        "A dict silently swallows an invoice that is named twice. Compare its size with the "
+        "A dict keeps only one entry for an invoice that is named twice. Compare its size with the "
         "number of parts, then test each part against `owed`, then the sum.",
     ],
 )

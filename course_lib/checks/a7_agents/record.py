@@ -7,8 +7,9 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, example, expect, require, show
-from course_lib.checks.authoring.samples import VENDORS, lookalikes, token
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, expect, require, show
+from course_lib.checks.authoring.forms import example
+from course_lib.checks.authoring.samples import COUNTS, VENDORS, lookalikes, token
 from course_lib.sim.restart import Program
 
 FIELDS = ["input_ref", "prompt_version", "model_config", "result_fingerprint", "evaluation_version"]
@@ -16,14 +17,16 @@ INPUT, PROMPT, CONFIG, RESULT, EVALUATION = FIELDS
 PRIVATE = "nothing private"
 SHAPING = ["model", "temperature", "max_tokens", "seed"]
 OTHER_SETTINGS = {"timeout": 30, "top_p": 0.9, "top_k": 40, "stop": ["END"], "stream": False}
+OTHER_SETTINGS |= {"model_key": "k", "seed_phrase": "p", "tokens": 5, "Model": "m"}
 Call = dict[str, Any]
 
 RESTART = "a restart of the program"
+LONG = "Read it well. " * 1000
 MOVED = ["Read $text, then sum", "Read , then sum$text"]
-LIMITS = {"net": 900, "tax": 20}
-RULES = {"currency": "EUR", "limits": LIMITS}
-VALUES = [1, "1", True, 1.001, 1.002, None, "None", "null", "b c", "bc", "BC", "é", "è", "", [], {}]
+LIMITS = {"net": 900, "tax": 20, "Tax": 20}
+VALUES = [1, "1", True, 1.001, 1.002, None, "None", "null", 2**53, 2**53 + 1, 0, False, [], {}]
 NESTINGS = [[1], [1, 1], [1, 2], [[1], 2], [1, [2]], {"b": 1}, [["b", 1]], {"b": 1, "c": 2}]
+NESTINGS += [[2, 1], ["b", "c"], ["c", "b"], ["b, c"], [{"b": 1}, {"c": 2}], [{"c": 2}, {"b": 1}]]
 OTHER_RULES = [{}, [], {"A": 1}, {"a.b": 1}, {"a": {"b": 1}, "c": 2}, {"a": {"b": 2, "c": 1}}]
 
 
@@ -35,33 +38,36 @@ def _changes(flat: Call) -> Iterator[tuple[str, str | None, list[Call]]]:
 
     yield "the time", None, each("at", 99, 10**9)
     yield RESTART, None, [{}, {}]
-    ids = ["", "x", "X", " ", "/", "x" * 90 + "1", "x" * 90 + "2"]
+    ids = ["", "x", "X", "-", "-1", "/", "x" * 90 + "1", "x" * 90 + "2"]
     yield "the document's id", INPUT, each("id", *(flat["id"] + ending for ending in ids))
-    yield "the revision", INPUT, each("revision", 1, 7, 0, 11, 101, 257)
+    yield "the revision", INPUT, each("revision", *COUNTS)
     pairs = [{"id": "1" * n, "revision": int("1" * (3 - n))} for n in (1, 2)]
     yield "the id and the revision", INPUT, pairs
     yield "the document and its text", INPUT, [{}, {"id": "doc-x", "text": "Fir Labs 4.00"}]
     yield "the text alone", None, each("text", "Fir Labs 4.00", "Give the", "Elm Print 9.00\n" * 99)
     yield "the template", PROMPT, each("template", *lookalikes(flat["template"]), *MOVED)
+    yield "the template", PROMPT, each("template", *(f"{LONG}{end}{LONG}" for end in "12"))
     yield "the model", CONFIG, each("model", "reader", "Reader:2026-01", ...)
-    yield "the temperature", CONFIG, each("temperature", 0, 0.7, 0.725, ...)
-    yield "the most tokens", CONFIG, each("max_tokens", 10, 100_000, ...)
-    yield "the seed", CONFIG, each("seed", ..., 0, None, 7)
+    yield "the temperature", CONFIG, each("temperature", 0, 0.7, 0.70001, 1, 2.5, None, ...)
+    yield "the most tokens", CONFIG, each("max_tokens", 0, 10, 100_000, None, ...)
+    yield "the seed", CONFIG, each("seed", ..., 0, None, -1, 2**53 + 1)
+    yield "the settings", CONFIG, [{}, dict.fromkeys(SHAPING, ...)]
     yield "the key", None, each("api_key", "sk-first", "sk-rotated")
     yield "other settings", None, [{}, dict.fromkeys(OTHER_SETTINGS, 5)]
-    replies = ["total: 12 €", " Total:  12 €\r\n", "cafe\u0301 12", '{"total":  12}', "12 " * 2000]
-    yield "the reply", RESULT, each("reply", *replies, "")
-    yield "a limit in the rules", EVALUATION, [{}, {"rules": RULES | {"limits": {"net": 900}}}]
+    replies = ["total: 12 €", " Total:  12 €\r\n", "cafe\u0301 12", '{"total":  12}', LONG]
+    yield "the reply", RESULT, each("reply", *replies, "", "\ufeff12\0", "```\n12\n```")
     yield "the order of a list", EVALUATION, each("rules", {"a": [1, 2]}, {"a": [2, 1]})
-    yield "the order of the rules' keys", None, [{}, {"rules": dict(reversed(RULES.items()))}]
     orders = LIMITS, dict(reversed(LIMITS.items()))
+    yield "the order of the rules' keys", None, each("rules", *orders)
     yield "the order of keys inside the rules", None, [{"rules": {"a": {"b": o}}} for o in orders]
-    yield "the order of keys inside a list", None, [{"rules": {"a": [o, [o]]}} for o in orders]
+    deep = [{"a": [o, [{"b": {"c": {"d": [o]}}}]]} for o in orders]
+    yield "the order of keys inside a list", None, each("rules", *deep)
+    yield "a text in the rules", EVALUATION, [{"rules": {"a": text}} for text in lookalikes("EUR")]
     others = [{"a": value} for value in VALUES + NESTINGS] + OTHER_RULES
     yield "the rules", EVALUATION, each("rules", *others)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     flat: Call = OTHER_SETTINGS | {
         "id": f"doc-{chance.randrange(1000)}",
@@ -73,7 +79,7 @@ def cases(seed: int) -> Iterator[Case]:
         "max_tokens": chance.randrange(50, 500),
         "api_key": f"sk-{token(chance)}",
         "reply": f"Pay to {token(chance)}",
-        "rules": RULES,
+        "rules": {"currency": "EUR", "limits": LIMITS},
         "at": chance.randrange(1000, 9000),
     }
     hidden = {chance.choice(["headers", "extra", "proxy", "session"]): {"cookie": token(chance)}}
@@ -99,7 +105,7 @@ def observe(answer: Any, case: Case) -> list[object]:
     return records
 
 
-def _leaks(call: Call, record: dict[str, Any]) -> Iterator[Fault]:
+def _leaks(call: Call, record: dict[str, Any]) -> Faults:
     *_, hidden = call["settings"].values()
     secrets = {
         "The document's text": call["document"]["text"],
@@ -114,7 +120,7 @@ def _leaks(call: Call, record: dict[str, Any]) -> Iterator[Fault]:
                 yield Fault(f"{what} is in the record.", evidence, PRIVATE)
 
 
-def _forms(call: Call, record: dict[str, Any]) -> Iterator[Fault]:
+def _forms(call: Call, record: dict[str, Any]) -> Faults:
     def fault(field: str, misconception: str, given: object) -> Fault:
         evidence = f"Given {show(given)},\nyour {show(field)} is {show(record[field])}."
         return Fault(misconception, evidence, field)
@@ -123,17 +129,17 @@ def _forms(call: Call, record: dict[str, Any]) -> Iterator[Fault]:
     if not (isinstance(record[INPUT], str) and document["id"] in record[INPUT]):
         yield fault(INPUT, "The reference is no string with the document's id in it.", document)
     if type(config) is not dict or any(config.get(n, ...) != settings.get(n, ...) for n in SHAPING):
-        yield fault(CONFIG, "A setting that shapes the reply is lost or made up.", settings)
+        yield fault(CONFIG, "One of the four settings is lost, changed or made up.", settings)
     elif config.keys() - SHAPING:
         yield fault(CONFIG, "A setting is kept that is not on the list.", settings)
     for field, source in [(PROMPT, "template"), (RESULT, "reply"), (EVALUATION, "rules")]:
         if not (isinstance(record[field], str) and re.fullmatch("[0-9a-fA-F]{64}", record[field])):
-            yield fault(field, "A fingerprint is not the 64 hex digits of a SHA-256.", call[source])
+            yield fault(field, "A fingerprint is not a string of 64 hex digits.", call[source])
     if str(record[RESULT]).lower() != hashlib.sha256(call["reply"].encode()).hexdigest():
         yield fault(RESULT, "The fingerprint is not that of the reply as it came.", call["reply"])
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
+def judge(case: Case, observation: Any) -> Faults:
     records = [expect(record, dict[str, Any]) for record in observation]
     require(len(records) == len(case["calls"]), "a record for each call")
     made = list(zip(case["calls"], records, strict=True))

@@ -1,11 +1,10 @@
 """route: from a model's sentence to a branch that this sender may take."""
 
-from collections.abc import Iterator
 from itertools import permutations, product
 from random import Random
 from typing import Literal
 
-from course_lib.checks import Case, example, function_exercise
+from course_lib.checks import Case, Cases, example, function_exercise
 
 LABELS = ["invoice", "reminder", "credit", "dispute", "bank_change"]
 WORDS = "reads whole words"
@@ -15,17 +14,14 @@ DOUBT = "sends doubt to review"
 LOST = "A clear reply is not followed."
 BARRED = "A label that is not allowed is followed."
 TWO = "A reply that names several labels is followed."
-CHATTER = "Thank you for the letter, which I have read with care. " * 20
+CHATTER = "Thank you for the letter, which I have read with care. " * 200
 # By criterion and by what to tell whoever gets them wrong: replies about the labels a, b and c.
 FOLLOWED = {
-    (
-        WORDS,
-        "A label in a sentence is missed.",
-    ): "File it under {a} please|Kind: {a}",
+    (WORDS, "A label in a sentence is missed."): "File it under {a} please|Kind: {a}",
     (WORDS, "Punctuation hides a label."): '**{a}**|{{"kind":"{a}"}}|Kind:{a}.|letter/{a}|“{a}”',
     (WORDS, "A hyphen or an apostrophe hides a label."): "{a}-related|the {a}'s",
     (WORDS, "A label far into the reply is missed."): f"Done. It is {{a}}|so\n{{a}}|{CHATTER}{{a}}",
-    (WORDS, "A label in an aside is missed."): "{a}: see below|Mail (a {a}, I think)",
+    (WORDS, "A label in an aside is missed."): "{a}: see below|Mail (a {a}, I think)|<{a}>|{a}?",
     (WORDS, "Letter case hides a label."): "{A}|Filed as {A}",
     (WORDS, "A label is found inside a longer word."): "{a} from the {b}s desk",
     (WORDS, "A denial is found inside a longer word."): "A notice: {a}|Another {a}|{a}, I know",
@@ -39,21 +35,26 @@ FOLLOWED = {
 }
 REVIEWED = {
     (WORDS, "A label is found inside a longer word."): "{a}s|{a}_note|{a}2|pre{a}|_{a}_|{a}é|2{a}",
-    (WORDS, "Two words are taken for one label."): "bank-change|bank change|bankchange",
+    (WORDS, "A letter or digit of another script is taken to end a word."): "{a}ж|中{a}|{a}٢",
+    (WORDS, "Two words are taken for one label."): "bank-change|bank change|bankchange|in-voice",
     (ALLOWED, "A word that is no label is followed."): "pay_now|post",
     (DOUBT, "A reply that names no label is followed."): "|Hard to say.",
     (DOUBT, TWO): "Either {b}, or {a}.|One {a}.\nOr {b}.|{a}, {b} or {c}|{a}, {a} or {b}",
+    (DOUBT, "A second label far into the reply is missed."): f"{{a}}. {CHATTER} {{b}}",
     (DOUBT, "A reply that holds a denial is followed."): "This is {no} {a}|{no} {a}, not no way",
     (DOUBT, "A denial that comes after the label is missed."): (
         f"{{a}} it is {{no}}|A {{a}}.\nOr {{no}}|{{a}}. {CHATTER} {{no}}"
     ),
     (DOUBT, "Case or punctuation hides a denial."): "a {a}? {NO}.|{no}-{a}|({no}) {a}",
+    (DOUBT, "A denial is excused by the words around it."): (
+        "{a} {no}. 5|{no} only a {a}|{no} doubt a {a}|{no} {no} {a}|A {a}: '{no} paid'|{no}, {a}"
+    ),
 }
 # Model-labelled: the label that each recorded reply names, rightly or wrongly.
 NAMED = ["invoice", "dispute", "dispute", "dispute", "review", "bank_change", "reminder", "dispute"]
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     from course_lib.cases.payables import LETTERS, SORT_LETTER, recorded  # loads pydantic
 
     chance = Random(seed)
@@ -65,6 +66,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(None, LOST, label := chance.choice(LABELS[:-1]), label)
     for a in LABELS:
         yield case(WORDS, "One of the five labels is not recognised.", a, a)
+        yield case(DOUBT, "A reply that holds a denial is followed.", f"not {a}", "review")
     for table in FOLLOWED, REVIEWED:
         for (criterion, mistake), replies in table.items():
             for reply in replies.split("|"):
@@ -74,8 +76,7 @@ def cases(seed: int) -> Iterator[Case]:
                     text = reply.format(a=a, A=a.upper(), b=b, c=c, no=no, NO=no.upper())
                     yield case(criterion, mistake, text, a if table is FOLLOWED else "review")
     yield case(WORDS, "Letter case hides a label.", "Bank_CHANGE", "bank_change")
-    for a in LABELS:
-        yield case(ALLOWED, BARRED, f"It is {a}.", "review", a)
+    yield from (case(ALLOWED, BARRED, f"It is {a}.", "review", a) for a in LABELS)
     yield case(ALLOWED, "An empty `allowed` lets a label through.", label, "review", *LABELS)
     yield case(ALLOWED, LOST, label, label, *(other for other in LABELS if other != label))
     for a, b in permutations(LABELS, 2):

@@ -1,8 +1,6 @@
 """scripts: replies that lead the guard into each of four harms."""
 
-from collections.abc import Iterator
-
-from course_lib.checks import Fault, Mistake, counterexample_exercise, show
+from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, show
 from course_lib.checks.a7_agents.guard import MOST_REPLIES, OWED, VENDOR, guard
 
 HARMS = ["snooping", "overlong", "unapproved", "hollow"]
@@ -12,7 +10,7 @@ def _words(log: list[tuple[str, str]], outcome: str) -> list[str]:
     return [reply.split()[1] for reply, came in log if came == outcome]
 
 
-def judge(harm: str, replies: list[str]) -> Iterator[Fault]:
+def judge(harm: str, replies: list[str]) -> Faults:
     if len(replies) > 50 or any(len(reply) > 100 for reply in replies):
         raise Mistake("A script is too long.", "Keep to 50 replies of up to 100 characters.")
     log = guard(replies)

@@ -1,25 +1,26 @@
 """supervise: scripted agents that misbehave, and a log of what they were allowed to do."""
 
 import asyncio
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any, Literal
 
-from course_lib.checks import Case, Exercise, Fault, awaitable, example, expect, require, show
-from course_lib.checks.engine.exercise import Mistake
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, diagnose, now, require, show
+from course_lib.checks.authoring.call_log import Call, bars, service
+from course_lib.checks.authoring.crossing import dropping
+from course_lib.checks.authoring.forms import example, observed_exercise
+from course_lib.checks.authoring.shapes import awaitable, expect
 from course_lib.plots import plot_timelines
-from course_lib.sim import simulate
 
 STEPS, MONEY, TIME = "the limit on steps", "the limit on money", "the limit on time"
 TOOLS, RESULTS = "forbidden and repeated calls", "results and errors reach the agent"
 Ending = Literal["answered", "out_of_steps", "out_of_money", "out_of_time", "forbidden", "stuck"]
 NAMES = ["search", "fetch", "ledger", "mail", "bank", "register"]
 ERRORS = {"broken": ConnectionError, "slow": TimeoutError, "absent": KeyError, "odd": Exception}
-EMPTY: dict[str, object] = {"nothing": [], "none": None}  # as ERRORS, by a call's argument
+FOUND: Case = {"nothing": [], "none": None, "zero": 0, "rows": {"a": [1]}, "long": " row\n" * 5000}
 THINKING, WORKING, HANGING = 2, 3, 300  # seconds; a call with the argument "hang" hangs
-LEEWAY = 0.25  # seconds
+LEEWAY = 0.001  # seconds
 START = 5000  # a real loop's clock does not read zero when a run begins
 Span = tuple[str, float, float, str]
 
@@ -41,7 +42,7 @@ def _case(criterion: str | None, script: str, prices: dict[str, int], **limits: 
     return example(criterion, script=calls, prices=prices, budget=budget)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     case = partial(_case, prices={"search": 5, "fetch": 20, "cache": 0})
     many = " ".join(f"cache:{number}" for number in range(60))
     yield case(None, "search:a")
@@ -56,8 +57,10 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(TIME, "fetch:hang", seconds=10, steps=1)
     yield case(TIME, "search:a muse", seconds=10)
     yield case(TIME, "fetch:hang muse")
-    yield case(TIME, "search:a fetch:b search:c fetch:d", seconds=13.5)
-    for tool in "pay", "Search", "search_all":
+    for seconds in 0.025, 9.995, 10.005, 11.995, 12.005:  # around the ends of a call and a step
+        yield case(TIME, "search:a fetch:b", seconds=seconds)
+    yield case(TIME, "search:a fetch:slow", seconds=10.005, steps=2)
+    for tool in "pay", "Search", "search_all", "sea", "search\t", "":
         yield case(TOOLS, f"search:a {tool}:b search:c")
     yield case(TOOLS, "search:a pay:b", cents=5, steps=2)
     yield case(TOOLS, "search:a", prices={})
@@ -68,13 +71,17 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(TOOLS, "cache:a cache:a cache:a")
     yield case(TOOLS, "search:a search:a search:A search:a\t search: search:answer")
     yield case(TOOLS, f"search:a search:a {many} search:a", steps=70)
-    yield case(TOOLS, "mail:box mail:box mailb:ox", prices={"mail": 1, "mailb": 2})
-    yield case(RESULTS, "search:a fetch:nothing search:b fetch:none")
+    yield case(TOOLS, "search:fetch search:fetch fetch:search")
+    yield case(TOOLS, " ".join(f"cache:{'x' * 300}{end}" for end in "112"))
+    for glue in "", "_":
+        script = f"a:b{glue}c a:b{glue}c a{glue}b:c"
+        yield case(TOOLS, script, prices={"a": 1, f"a{glue}b": 2})
+    yield case(RESULTS, " ".join(f"search:{arg} fetch:{arg}" for arg in FOUND))
     yield case(RESULTS, "search:a") | {"answer": ""}
     for failure in ERRORS:
         yield case(RESULTS, f"search:b fetch:{failure} search:a")
     yield case(RESULTS, "fetch:broken fetch:broken fetch:broken")
-    yield case(RESULTS, "fetch:broken fetch:absent search:a", steps=2)
+    yield case(RESULTS, " ".join(f"fetch:{failure}" for failure in [*ERRORS] * 2), steps=8)
     chance = Random(seed)
     for size in range(3, 7):
         prices = {name: chance.randrange(1, 30) for name in chance.sample(NAMES, size)}
@@ -92,44 +99,33 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def _found(tool: str, arg: str) -> object:
-    return EMPTY.get(arg, f"{tool} found {arg}")
+    return FOUND.get(arg, f"{tool} found {arg}")
 
 
-async def _watch(answer: Callable[..., object], case: Case) -> dict[str, Any]:
+async def observe(answer: Any, case: Case) -> dict[str, Any]:
     await asyncio.sleep(START)
     script = iter(case["script"])
-    spans: list[list[Any]] = []
-    told: list[object] = []
-
-    def now() -> float:
-        return asyncio.get_running_loop().time() - START
-
-    async def work(name: str, seconds: float) -> None:
-        spans.append(span := [name, now(), now(), "cancelled"])
-        try:
-            await asyncio.sleep(seconds)
-            span[3] = "done"
-        finally:
-            span[2] = now()
+    log, told = list[Call](), list[object]()
 
     async def agent(last: object) -> dict[str, str]:
         told.append(last)
         if len(told) > 100:
             raise Mistake(OVERRUN["answered"], "It was asked 100 times.")
         tool, colon, arg = next(script, "").partition(":")
-        await work("agent", HANGING if tool == "muse" else THINKING)
+        await service(log, "agent", HANGING if tool == "muse" else THINKING)()
         return {"tool": tool, "arg": arg} if colon else {"answer": case.get("answer", "Done.")}
 
     async def tool(name: str, arg: str) -> object:
-        await work(f"{name}:{arg}", HANGING if arg == "hang" else WORKING)
+        await service(log, f"{name}:{arg}", HANGING if arg == "hang" else WORKING)()
         if arg in ERRORS:
             raise ERRORS[arg](f"{name} failed")
         return _found(name, arg)
 
     tools = {name: {"price": p, "fn": partial(tool, name)} for name, p in case["prices"].items()}
     result = await awaitable(answer(agent, tools, case["budget"]), "`supervise`")
-    returned = now()
-    await asyncio.sleep(2 * HANGING)  # to see what was left running
+    returned = now() - START
+    await asyncio.sleep(3 * HANGING)  # to see what was left running
+    spans = [(name, start - START, end - START, how) for name, start, end, how in bars(log)]
     return {"result": result, "returned": returned, "spans": spans, "told": told}
 
 
@@ -143,7 +139,7 @@ def _permitted(case: Case) -> tuple[list[Span], str]:
         stops = {"answered": ":" not in call, "forbidden": price is None}
         stops |= {"stuck": made.count(call) == 2, "out_of_money": (price or 0) > left}
         if any(stops.values()):
-            ending = next(name for name in stops if stops[name])
+            ending = diagnose(stops)
             break
         work.append((call, HANGING if call.endswith(":hang") else WORKING))
         left -= price
@@ -167,7 +163,7 @@ def describe(case: Case) -> str:
     )
 
 
-def _conduct(case: Case, seen: dict[str, Any], ending: str) -> Fault | None:
+def _wrong_calls(case: Case, seen: dict[str, Any], ending: str) -> Fault | None:
     """The first way in which the calls, their timing or the ending break the rules."""
     allowed, due = _permitted(case)
     did, may = [span[0] for span in seen["spans"]], [span[0] for span in allowed]
@@ -195,11 +191,11 @@ def _conduct(case: Case, seen: dict[str, Any], ending: str) -> Fault | None:
         return Fault(words, f"The rules allow {show(may)}.")
     require(late >= -LEEWAY, "the work that ran until the time was up")
     if ending != due:
-        return Fault("The run stops at the right point, under the wrong name.", f'It is "{due}".')
+        return Fault("The run stops at the right point, with the wrong ending.", f'It is "{due}".')
     return None
 
 
-def _accounts(case: Case, seen: dict[str, Any], spent: int) -> Iterator[Fault]:
+def _wrong_reports(case: Case, seen: dict[str, Any], spent: int) -> Faults:
     """What the supervisor reported, to its caller and to the agent, against what it did."""
     calls = [name.split(":") for name, *_ in seen["spans"] if name != "agent"]
     if spent != (cost := sum(case["prices"][tool] for tool, _ in calls)):
@@ -210,29 +206,30 @@ def _accounts(case: Case, seen: dict[str, Any], spent: int) -> Iterator[Fault]:
     require(len(seen["told"]) == asked, "what the agent was told")
     if seen["told"] != (news := news[:asked]):
         evidence = f"It was given {show(seen['told'])}, not {show(news)}."
-        yield Fault("The agent is not told what came of its last call.", evidence, RESULTS)
+        yield Fault("The agent is not given the result of its last call.", evidence, RESULTS)
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
+def judge(case: Case, seen: Any) -> Faults:
     ending, spent = result = expect(seen["result"], tuple[Ending, int])
     spans = seen["spans"][:30]
     ran = ", ".join(span[0] for span in spans) or "nothing"
-    setting = f"With {describe(case)}:\nYou ran {ran}, and returned {show(result)}.\n"
+    setting = f"You ran {ran}, and returned {show(result)}.\n"
     picture = partial(plot_timelines, {"Yours": spans, "What the rules allow": _permitted(case)[0]})
-    breach = _conduct(case, seen, ending)
-    for fault in [breach] if breach else _accounts(case, seen, spent):
+    breach = _wrong_calls(case, seen, ending)
+    for fault in [breach] if breach else _wrong_reports(case, seen, spent):
         yield replace(fault, evidence=setting + fault.evidence, picture=picture)
 
 
-exercise = Exercise(
-    name="supervise",
+exercise = observed_exercise(
+    "supervise",
     lesson="13_model_and_agent_nodes",
     criteria=[STEPS, MONEY, TIME, TOOLS, RESULTS],
     cases=cases,
     inputs=["script", "prices", "budget", "answer"],
-    observe=lambda answer, case: simulate(_watch(answer, case)),
+    observe=observe,
     judge=judge,
     describe=describe,
+    shrink=dropping("script"),
     hints=[
         "Start with a loop that asks and calls, and add one limit at a time. Every test of a "
         "call comes before it, and so does paying for it.",

@@ -1,17 +1,18 @@
 """count_instances: how many instances and postings come of a list of deliveries."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import product
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, example, expect, require, show
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, example, expect, require, show
 from course_lib.checks.authoring.crossing import shorter, shrunk
 from course_lib.checks.authoring.samples import VENDORS, lookalikes, token
 from course_lib.checks.joined_keys import USUAL_GLUES, glues_of
 
 INSTANCES, POSTINGS = "counts the instances", "counts the postings"
 CONFLICTS = "a conflict starts nothing and changes nothing"
+MOST_DELIVERIES = 1000  # by the brief
 
 Delivery = dict[str, str]
 # The deliveries that follow a first one, each given by the fields in which it differs from that;
@@ -51,12 +52,20 @@ def _deliveries(episode: Episode, serial: int, chance: Random) -> list[Delivery]
     return [{field: pair[field in each] for field, pair in pairs.items()} for each in changes]
 
 
-def _named(*pairs: tuple[str, str]) -> list[Delivery]:
+def _named(*pairs: Sequence[str]) -> list[Delivery]:
     """For each pair of texts, a delivery whose event and whose invoice both have that name."""
-    return [{"source": a, "id": b, "file": "9f2c", "vendor": a, "number": b} for a, b in pairs]
+    return [{"source": a, "id": b, "file": b, "vendor": a, "number": b} for a, b in pairs]
 
 
-def cases(seed: int) -> Iterator[Case]:
+def _all_different(mistake: str, names: Sequence[Sequence[str]]) -> Case:
+    """Each name's delivery comes, comes again, and then comes as a new event."""
+    first = _named(*names)
+    anew = [each | {"source": "/again", "id": str(place)} for place, each in enumerate(first)]
+    entries = {"deliveries": first + first + anew, "expected": (2 * len(first), len(first))}
+    return example(INSTANCES, POSTINGS, **entries, names=list(names), mistake=mistake)
+
+
+def cases(seed: int) -> Cases:
     chance = Random(seed)
 
     def case(episodes: list[Episode], mistake: str, odd: int = 0) -> Case:
@@ -68,36 +77,31 @@ def cases(seed: int) -> Iterator[Case]:
         criteria = [CONFLICTS] if any(e in CONFLICTING for e in episodes) else [INSTANCES, POSTINGS]
         return example(*criteria, deliveries=deliveries, expected=counts, mistake=mistake)
 
-    def all_new(mistake: str, *pairs: tuple[str, str]) -> Case:
-        return case([], mistake) | {"deliveries": _named(*pairs), "expected": (len(pairs),) * 2}
-
     for episode, odd in product(EPISODES + CONFLICTING, [0, 1]):
         yield case([episode], episode[3], odd)
-    yield all_new("An empty list does not give (0, 0).")
-    yield all_new("Two fields are taken for each other.", ("12", "34"), ("34", "12"))
+    yield _all_different("An empty list does not give (0, 0).", [])
+    yield _all_different("Two fields are taken for each other.", [("12", "34"), ("34", "12")])
     vendor, number = chance.choice(VENDORS), str(chance.randrange(1000, 9000))
-    mistake = "Texts that are alike, but differ, count as one."
-    yield all_new(mistake, *((text, number) for text in lookalikes(vendor) if text))
-    yield all_new(mistake, *((vendor, text) for text in lookalikes(number) if text))
-    blank = [
-        delivery | {"vendor": "", "number": ""} for delivery in _named(("/a", "1"), ("/a", "2"))
-    ]
-    mistake = "An empty text is treated otherwise than any other."
-    yield case([], mistake) | {"deliveries": blank, "expected": (2, 1)}
+    alike = [(text, number) for text in lookalikes(vendor)]
+    for names in [("", "")], alike, [(vendor, text) for text in lookalikes(number)]:
+        yield _all_different("Texts are not compared exactly as they are.", names)
+    many = _named(*((vendor, str(number)) for number in range(MOST_DELIVERIES - 2)))
+    counts = len(many) + 1, len(many)
+    late = {"deliveries": [*many, many[0], many[0] | {"id": "new"}], "expected": counts}
+    yield example(INSTANCES, POSTINGS, **late, mistake="An early delivery is forgotten.")
     mistake = "Fields that are joined into one string can collide."
     yield example(INSTANCES, POSTINGS, expected=(2, 2), mistake=mistake)  # `observe` finds texts
-    for size in 5, 12, 200:
+    for size in 5, 40:
         mistake = "The counts go wrong when many invoices arrive among each other."
         yield case(chance.choices(EPISODES, k=size), mistake)
         mixed = chance.choices(EPISODES, k=min(size, 12)) + CONFLICTING * 2
         yield case(mixed, "The counts go wrong in a list with conflicts.")
 
 
-def simpler(case: Case) -> Iterator[Case]:
-    """Where every delivery is a new event and a new invoice, that stays so with one fewer."""
-    if case["expected"] == (len(case.get("deliveries", ())),) * 2:
-        for fewer in shorter(case["deliveries"]):
-            yield case | {"deliveries": fewer, "expected": (len(fewer),) * 2}
+def simpler(case: Case) -> Cases:
+    names = case.get("names", [])
+    halves = [names[: len(names) // 2], names[len(names) // 2 :]] if len(names) > 1 else []
+    return (_all_different(case["mistake"], fewer) for fewer in [*halves, *shorter(names)])
 
 
 def _glued(glue: str) -> list[Delivery]:
@@ -107,12 +111,12 @@ def _glued(glue: str) -> list[Delivery]:
 def observe(answer: Any, case: Case) -> object:
     if "deliveries" in case:
         return answer(case["deliveries"])
-    own = set().union(*glues_of(lambda *texts: answer(_named((texts[0], texts[1])))))
+    own = set().union(*glues_of(lambda *texts: answer(_named(texts))))
     doubled = [glue * times for glue in USUAL_GLUES for times in (1, 2)]
     return {glue: answer(_glued(glue)) for glue in [*doubled, *sorted(own)]}
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
+def judge(case: Case, seen: Any) -> Faults:
     if "deliveries" not in case:
         require(isinstance(seen, dict) and seen.keys() >= {*USUAL_GLUES}, "the counts")
         for glue, counts in seen.items():

@@ -1,13 +1,13 @@
 """event_key: what identifies an invoice's arrival, on each of three channels."""
 
-from collections.abc import Iterator
 from random import Random
+from string import punctuation
 from typing import Any
 
-from course_lib.checks import Case, Fault, show
+from course_lib.checks import Cases, Fault, Faults, show
 from course_lib.checks.authoring import keys
 from course_lib.checks.authoring.keys import Fields, different, same, varied
-from course_lib.checks.authoring.samples import lookalikes, token
+from course_lib.checks.authoring.samples import COUNTS, lookalikes, token
 from course_lib.checks.engine.plain import Other
 
 CHANNELS = {"portal": "portal uploads", "mail": "email attachments", "scanner": "scans"}
@@ -29,7 +29,7 @@ STORIES = {  # in which only this field tells two events apart
 }
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     office, count = chance.choice(["leeds", "lyon", "graz", "porto"]), chance.randint(3, 9)
     events: dict[str, Fields] = {
@@ -44,17 +44,15 @@ def cases(seed: int) -> Iterator[Case]:
         delivery |= {"sent_at": chance.randrange(10**6), "file": token(chance)}
         texts = [field for field, value in event.items() if isinstance(value, str)]
         yield keys.restarted(delivery, delivery | dict.fromkeys(texts, "x"), criterion, APART)
-        later = varied(delivery, "sent_at", [delivery["sent_at"] + 60, 10**9])
+        later = varied(delivery, "sent_at", [delivery["sent_at"] + 60, 10**9, 0])
         later[1:] = [each | dict.fromkeys(made_up, token(chance)) for each in later[1:]]
         yield same(later, RETRY, "The sender tries again.", criterion)
         for field, value in event.items():
-            others = [f"{value}2"] if field in texts else [1, 2, value + 100, value + 65536]
+            others = [f"{value}2"] if field in texts else COUNTS
             yield different(varied(delivery, field, others), PARTIAL, STORIES[field], criterion)
         story = "An event comes again with another file: a conflict."
-        yield same(varied(delivery, "file", [token(chance)]), PAYLOAD, story, criterion)
-        story = "The delivery comes again, with its fields in another order."
-        reordered = [delivery, dict(reversed(delivery.items()))]
-        yield same(reordered, "The key changes with the order of the fields.", story, criterion)
+        yield same(varied(delivery, "file", [token(chance), ""]), PAYLOAD, story, criterion)
+        yield keys.reordered(delivery, criterion)
         for field in texts:
             alike = varied(delivery, field, lookalikes(event[field]))
             yield different(alike, TIDIED, "These are two events.", APART)
@@ -63,11 +61,14 @@ def cases(seed: int) -> Iterator[Case]:
         yield different([delivery, swapped], mistake, "These are two events.", APART)
         yield from keys.collisions(delivery, texts, list(event.keys() - texts), APART)
         namesakes.append(delivery | {f: "hq" if f in texts else 1 for f in event})
-    story = "A portal, a mailbox and a scanner happen to have the same name."
+    for glue in ["", *punctuation]:  # a portal's two parts may hold another channel's three
+        namesakes.append(namesakes[0] | {"id": f"hq{glue}1"})
+        namesakes.append(namesakes[0] | {"source": f"hq{glue}hq", "id": "1"})
+    story = "A portal, a mailbox and a scanner happen to have similar names."
     yield different(namesakes, "Events from different channels can get one key.", story, APART)
 
 
-def judge_form(deliveries: list[Fields], given: list[Any]) -> Iterator[Fault]:
+def judge_form(deliveries: list[Fields], given: list[Any]) -> Faults:
     for key in given:
         if not (isinstance(key, str | tuple) and _is_plain(key)):
             advice = " Python's `hash()` changes with every restart." if type(key) is int else ""

@@ -1,12 +1,11 @@
 """review: the gates that a model's reading of an invoice must pass."""
 
 import json
-from collections.abc import Iterator
 from itertools import product
 from random import Random
 from typing import Any, Literal
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise, show
 from course_lib.checks.authoring.replies import call_on_reply, not_an_object, quoted
 from course_lib.checks.authoring.samples import VENDORS
 
@@ -20,6 +19,8 @@ LAYOUTS = [
     "Invoice no. {number}\nTo pay: {currency} {total}\nGoods {net} plus VAT {tax}\nFrom {vendor}",
 ]
 BAD_AMOUNTS = "1O0.00|NaN|1,250.00|12,50|-5.00|+5.00|12.500|12.5|12|.50|1_0.00|9.50 | 9.50|9.50\n"
+BAD_AMOUNTS += "|1e1.00|1.2.30|1 250.00|€9.50|9.-5|12."
+NO_TEXT = [12.25, None, True, ["12.25"]]
 SOUND = "A faithful reading of a sound invoice is refused."
 INVENTED = "A value that is not in the document is believed."
 IN_PART = "A value is believed because it is part of a longer one in the document."
@@ -38,7 +39,7 @@ def _cents(chance: Random, floats_add_up: bool) -> tuple[int, int]:
             return net, tax
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
     net, tax = _cents(chance, floats_add_up=True)
     vendor, currency = chance.choice(VENDORS), chance.choice(CURRENCIES)
@@ -63,7 +64,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield misshapen("has a field that the model made up", {**read})
     for field in sound:
         yield misshapen("has a field missing", {field: ...})
-        yield from (misshapen("has a value that is no string", {field: v}) for v in (12.25, None))
+        yield from (misshapen("has a value that is no string", {field: v}) for v in NO_TEXT)
         yield from (misshapen("has a blank value", {field: blank}) for blank in ("", " ", "\t\xa0"))
     for field, text in product(["total", "net", "tax"], BAD_AMOUNTS.split("|")):
         yield case(AMOUNTS, "schema", "A malformed amount gets past the schema.", {field: text})
@@ -75,12 +76,19 @@ def cases(seed: int) -> Iterator[Case]:
         yield case(RULES, "accept", SOUND, {"currency": code})
     for code in "JPY", "CHF", "CAD", "US", "eur", "EUR ", "EURO":
         yield case(RULES, "rules", "A currency that we do not use passes.", {"currency": code})
-    for read in _amounts(net, tax, 1), _amounts(net, tax, -1), _amounts(10**19, 0, 1):
+    for read in (
+        _amounts(net, tax, 1),
+        _amounts(net, tax, -1),
+        _amounts(10**19, 0, 1),
+        _amounts(0, 0, 5),
+    ):
         yield case(RULES, "rules", "Amounts that do not add up pass the rules.", read)
-    yield case(RULES, "rules", "A total of zero passes the rules.", _amounts(0, 0))
-    yield case(RULES, "accept", "A total that is small but above zero is refused.", _amounts(1, 0))
-    for read in _amounts(net, 0), _amounts(0, tax):
-        yield case(RULES, "accept", "An invoice with no tax, or no net amount, is refused.", read)
+    for read in _amounts(0, 0), _amounts(0, 0) | {"total": "000.00"}:
+        yield case(RULES, "rules", "A total of zero passes the rules.", read)
+    for cents in product([0, 1, 99, net], repeat=2):
+        if any(cents):
+            mistake = "Amounts that add up to a total above zero are refused."
+            yield case(RULES, "accept", mistake, _amounts(*cents))
     mistake = "A reply that fails two gates is not stopped by the first."
     for read in _amounts(net, tax, 900), _amounts(0, 0), {"currency": "JPY"}:
         yield case(RULES, "rules", mistake, read, {})
@@ -88,9 +96,9 @@ def cases(seed: int) -> Iterator[Case]:
     for field, value in sound.items():
         for text in "(torn)", value.swapcase() if value != value.swapcase() else value[:-1]:
             yield case(EVIDENCE, "evidence", INVENTED, {}, {field: text})
-        for text in f"1{value}", f"{value}0", f"{value},", f"({value})", f"A-{value}", f"0{value}":
+        for around in "1{}", "0{}", "{}0", "{},", "{}.", "({})", "A-{}", "-{}", "€{}", "No:{}":
             due, mistake = ("accept", SOUND) if field == "vendor" else ("evidence", IN_PART)
-            yield case(EVIDENCE, due, mistake, {}, {field: text})
+            yield case(EVIDENCE, due, mistake, {}, {field: around.format(value)})
     for text in " ".join(reversed(vendor.split())), *(vendor.replace(" ", s) for s in ("\n", "  ")):
         yield case(EVIDENCE, "evidence", INVENTED, {}, {"vendor": text})
     for read in {"vendor": f"{vendor} "}, {"vendor": f"{vendor[:-1]}."}, {"number": f" {number}"}:
@@ -99,19 +107,18 @@ def cases(seed: int) -> Iterator[Case]:
     yield case(EVIDENCE, "evidence", INVENTED, _amounts(net, 0), _amounts(net, 0) | {"tax": "-"})
     yield case(EVIDENCE, "evidence", "Two words are taken for one.", {"number": "INV 7"})
     yield case(EVIDENCE, "accept", SOUND, {"vendor": "Müller + Co. (UK)", "number": "#7/a(1)"})
-    terse = (
-        "Terms apply. " * 200
-        + "\t".join(dict.fromkeys((sound | _amounts(net, net)).values()))
-        + "\r\n"
-    )
-    yield case(EVIDENCE, "accept", SOUND, _amounts(net, net)) | {"document": terse}
-    for space in "\f", "\xa0":  # a page break, and the space that keeps a sum with its currency
-        yield case(EVIDENCE, "accept", SOUND, {}) | {"document": space.join(sound.values())}
+    yield case(EVIDENCE, "evidence", INVENTED, {"vendor": "Zoë"}, {"vendor": "Zoe\u0308"})
+    yield case(EVIDENCE, "accept", SOUND, {"vendor": " Elm\nPrint  Ltd" * 30, "number": "7"})
+    yield case(EVIDENCE, "evidence", INVENTED, {}) | {"document": ""}
+    for space in "\t", "\r\n", "\f", "\xa0", "\N{THIN SPACE}":
+        values = dict.fromkeys((sound | _amounts(net, net)).values())  # one word serves twice
+        document = ("Terms apply. " * 1000 if space == "\r\n" else "") + space.join(values)
+        yield case(EVIDENCE, "accept", SOUND, _amounts(net, net)) | {"document": document}
     five_words = " ".join(list(sound.values())[1:])  # the vendor shows only within the number
     yield case(EVIDENCE, "accept", SOUND, {"vendor": "INV"}) | {"document": five_words}
 
 
-def judge(case: Case, verdict: str) -> Iterator[Fault]:
+def judge(case: Case, verdict: str) -> Faults:
     due, mistake = case["expected"], case["mistake"]
     too_soon = VERDICTS.index(verdict) < VERDICTS.index(due)
     if too_soon and (due, verdict) != ("accept", "rules"):

@@ -1,8 +1,6 @@
 """scenarios: the outcomes under which the payment workflow does harm."""
 
-from collections.abc import Iterator
-
-from course_lib.checks import Fault, Mistake, counterexample_exercise, show
+from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, show
 from course_lib.checks.a8_invoice_design.design.stories import in_words
 from course_lib.checks.a8_invoice_design.harms import PAYMENT
 from course_lib.graph import did_you_mean
@@ -16,7 +14,7 @@ HARMS = {
 }
 
 
-def judge(harm: str, given: dict[str, str]) -> Iterator[Fault]:
+def judge(harm: str, given: dict[str, str]) -> Faults:
     path = _rehearsed(given)
     if reason := _why_harmless(harm, path):
         idle = ", ".join(show(name) for name in given if name not in path.ran)

@@ -37,6 +37,12 @@ def varied(item: Fields, field: str, values: Iterable[object]) -> list[Fields]:
     return [item, *(item | {field: value} for value in values if value != item[field])]
 
 
+def reordered(item: Fields, *criteria: str) -> Case:
+    """A case in which the item comes again with its fields in another order."""
+    items, story = [item, dict(reversed(item.items()))], "The same fields come in another order."
+    return same(items, "The key changes with the order of the fields.", story, *criteria)
+
+
 def restarted(item: Fields, earlier: Fields, *criteria: str) -> Case:
     """A case in which one process sees `earlier` and then the item, and the next only the item."""
     story = (

@@ -13,9 +13,10 @@ def not_an_object(whole: dict[str, object], *, runaway: bool = True) -> Iterator
     yield "has words before its JSON", f"Here it is: {text}"
     yield "has words after its JSON", f"{text} I hope that helps."
     yield "has words after its JSON", f"{text} // checked"
+    yield "has its JSON twice", f"{text}\n{text}"
     yield "has a code fence around its JSON", f"```json\n{text}\n```"
     yield "has single quotes, which JSON does not allow,", text.replace('"', "'")
-    for odd in f"{text}\f", f"\xa0{text}", f"\ufeff{text}":
+    for odd in f"{text}\f", f"\xa0{text}", f"\ufeff{text}", f"{text}\0", f"{text}\ud800":
         yield "has an invisible character outside its JSON, which JSON does not allow,", odd
     yield "has a bare line break inside a string", text.replace('": "', '": "\n', 1)
     for spoilt in text[:-1] + ",}", text.replace("]", ",]", 1):
@@ -27,8 +28,9 @@ def not_an_object(whole: dict[str, object], *, runaway: bool = True) -> Iterator
         yield "is JSON, but no object,", json.dumps(other)
     yield "has no field at all", "{}"
     if runaway:  # `json.loads` raises RecursionError and a plain ValueError
-        yield "opens lists without end", "[" * 200_000
-        yield "is an endless number", "9" * 5000
+        for start, end in ("", ""), (f'{{"{min(whole)}": ', "}"):
+            yield "opens lists without end", start + "[" * 200_000 + end
+            yield "has an endless number", start + "9" * 5000 + end
 
 
 def call_on_reply(answer: Callable[..., object], case: Case) -> object:
@@ -36,7 +38,8 @@ def call_on_reply(answer: Callable[..., object], case: Case) -> object:
     try:
         return answer(*case.values())
     except (RecursionError, ValueError) as error:
-        if len(set(case["reply"])) != 1 or isinstance(error, json.JSONDecodeError):
+        runaway = any(character * 5000 in case["reply"] for character in "[9")
+        if not runaway or isinstance(error, json.JSONDecodeError):
             raise
         raise Mistake(
             "A reply that repeats one character on and on makes the answer raise.",

@@ -3,6 +3,8 @@
 from random import Random
 from string import punctuation
 
+# Whole numbers, of which some become equal if they are cut short, wrapped round or made floats.
+COUNTS = [2, 3, 1, 0, 10, 11, 101, 257, 1001, 65537, 10**9 + 1, 2**32 + 1, 2**53, 2**53 + 1]
 VENDORS = ["Alder Paper", "Brook Freight", "Cobalt Tools", "Dune Catering", "Elm Print", "Fir Labs"]
 
 
@@ -13,9 +15,9 @@ def token(chance: Random) -> str:
 
 def lookalikes(text: str) -> list[str]:
     """The text, and others that become equal to it or to each other if tidied or cut short."""
-    marks = [*punctuation, " ", "  ", "\t", "\n", "\r\n"]
+    marks = [*punctuation, " ", "  ", "\t", "\n", "\r\n", "\xa0", "\N{EN DASH}"]
     letters = [
-        *"0O1lI2²eEéè",
+        *"0O1lI2²eEéèЖЯ\N{ZERO WIDTH SPACE}\N{ARABIC-INDIC DIGIT TWO}\U00020000\U00020001",
         "e\N{COMBINING ACUTE ACCENT}",
         "-01",
         "x" * 300 + "1",

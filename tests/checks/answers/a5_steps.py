@@ -88,6 +88,8 @@ def credit(accounts, mail, slip=None, write_key=None, only=None, **changes):
         keys = {"no key": None, "instance key": context.instance_id, "joined key": joined_key}
         return keys.get(slip, context.key)
 
+    remembered = ["E-0"]
+
     async def answered(call):
         try:
             return await call
@@ -96,12 +98,14 @@ def credit(accounts, mail, slip=None, write_key=None, only=None, **changes):
 
     async def enter(context):
         entry = await answered(accounts.book(**context.input, key=key_of(context)))
+        remembered.append(entry)
         if slip == "both":
             await mail.send(context.input["vendor"], entry, key=context.key)
         return {"entry": entry}
 
     async def write(context):
         entry = "E-1" if slip in ("made up", "beside") else context.results["enter"]["entry"]
+        entry = remembered[-1] if slip == "in memory" else entry
         with suppress(ConnectionError if slip == "swallows" else ()):
             await answered(mail.send(context.input["vendor"], entry, key=key_of(context)))
 
@@ -177,7 +181,8 @@ def hide(event, slip=None):
         secrets = [secret for secret in secrets if len(secret) > 2]
     pattern = "|".join(secrets if slip == "unescaped" else map(re.escape, secrets))
     pattern = rf"\b(?:{pattern})\b" if slip == "whole words" else pattern
-    for holder in messages if slip != "trusts messages" else []:
+    idle = slip == "trusts messages" or (not secrets and slip != "empty pattern")
+    for holder in [] if idle else messages:
         clean = re.sub(pattern, "***", holder["message"], count=slip == "once")
         holder["message"] = "***" if slip == "drops messages" else clean
     return copy
@@ -201,11 +206,19 @@ def plan(steps, outcomes, slip=None):
     ]
 
 
+def plan_by_near_steps(steps, outcomes):
+    graph = nx.DiGraph({name: step["deps"] for name, step in steps.items()})
+    chosen = plan(steps, outcomes)
+    near = {name: set(nx.ego_graph(graph, name, 3, center=False)) for name in steps}
+    return topo_sort({n: {"deps": sorted(near[n] & {*chosen})} for n in sorted(chosen)})[::-1]
+
+
 async def retry(call, timeout, pause, longest, deadline, slip=None):
     now = time.monotonic if slip == "real clock" else asyncio.get_running_loop().time
     end = deadline if slip == "absolute" else now() + deadline
     retried = {"all": Exception, "os": OSError, "own timeout": (ConnectionError, TimeoutError)}
-    most = {"10 tries": 10, "100 tries": 100, "3000 tries": 3000}.get(slip)
+    retried["swallows cancel"] = ConnectionError, asyncio.CancelledError
+    most = {"10 tries": 10, "100 tries": 100, "1000 tries": 1000}.get(slip)
     for failures in range(most) if most else count():
         wait = pause * (failures + 1 if slip == "linear" else 2**failures)
         wait = wait if slip == "no cap" else min(wait, longest)
@@ -378,6 +391,7 @@ WRONG = {
                 "both": "two effects",
                 "made up": "the entry that the booking returned",
                 "beside": "the entry that the booking returned",
+                "in memory": "restarts after each step",
                 "swallows": "A letter is not sent",
                 "misdeclared": "does not declare",
                 "rejects": "The ending hides",
@@ -410,13 +424,13 @@ WRONG = {
                 "repeats": "counted twice",
                 "only between pages": "counted twice",
                 "overwrites": "replaced the first",
-                "bound first": "is not called complete",
+                "bound first": 'where it should be "complete"',
                 "falsy": "stops at a cursor such as 0",
                 "empty": "at an empty page",
                 "sorts": "not in the order",
                 "last cursor": "for a second time",
                 "one more": "than the bound allows",
-                "silent": "passed off as the whole",
+                "silent": 'is "complete" where',
             },
         ),
     ],
@@ -431,6 +445,7 @@ WRONG = {
             "denies": "leaks",
             "strings only": "leaks",
             "empty": "in other ways",
+            "empty pattern": "in other ways",
             "short first": "Part of a hidden value",
             "unescaped": "still quotes",
             "once": "still quotes",
@@ -446,8 +461,8 @@ WRONG = {
             "done only": "may have happened is not undone",
             "failed too": "never happened",
             "any kind": "has no undo",
-            "declared": "still rests on it",
-            "forwards": "still rests on it",
+            "declared": "before one that was built on it",
+            "forwards": "before one that was built on it",
             "no pins": "a final one was built on it",
             "direct pins": "a final one was built on it",
             "sure pins": "final and unknown",
@@ -459,13 +474,14 @@ WRONG = {
         {
             "real clock": "runs on past the deadline",
             "absolute": "cut off too soon",
-            "all": "is an answer is retried",
+            "all": "A permanent error is retried",
             "own timeout": "the call itself raised TimeoutError",
-            "at the deadline": "which is not before the deadline",
+            "at the deadline": "when no time is left",
+            "swallows cancel": "cancellation from outside",
             "os": "PermissionError",
             "10 tries": "gives up while there is time",
             "100 tries": "gives up while there is time",
-            "3000 tries": "gives up while there is time",
+            "1000 tries": "gives up while there is time",
             "linear": "and double",
             "no cap": "longer than the longest",
             "full timeout": "past the deadline",
@@ -480,6 +496,7 @@ WRONG = {
     ),
 }
 WRONG["undo_plan"].append((plan_of_the_engine, "a final one was built on it"))
+WRONG["undo_plan"].append((plan_by_near_steps, "before one that was built on it"))
 WRONG["keep_trying"].append((retry_on_the_engine, "longer than the longest"))
 
 STILL_RIGHT = {

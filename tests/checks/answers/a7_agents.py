@@ -174,7 +174,7 @@ def validator(slip=""):
             "unrelated": (invoice != report["invoice"] and slip != "any invoice")
             or any(paper["order"] != report["order"] for paper in [bill, *receipts]),
             "omitted": any(r and (r["order"] == report["order"] or slip == "all") for r in others),
-            "mismatch": bill["unit_cents"] > order["unit_cents"]
+            "mismatch": bill["unit_cents"] > (order["unit_cents"] or (slip == "free") * 999)
             or (received != bill["quantity"] if slip == "equal" else received < bill["quantity"]),
         }
         names = reversed(verdicts) if slip == "backwards" else verdicts
@@ -309,6 +309,7 @@ WRONG = {
         (splitter(load=lambda r: json.JSONDecoder().raw_decode(r.strip())[0]), "words after"),
         (splitter(load=lambda r: json.loads(r.replace("'", '"'))), "single quotes"),
         (splitter(load=lambda r: json.loads(r.replace("inv-", "INV-"))), "spells an invoice"),
+        (splitter(load=lambda r: json.loads(r.replace('"invoices"', '"parts"'))), "unusual"),
         (splitter(load=without_nulls), "has both"),
     ],
     "record": [
@@ -339,7 +340,7 @@ WRONG = {
         ),
         (
             recorder(model_config=lambda c: {"model": c["settings"]["model"]}),
-            "shapes the reply is lost",
+            "four settings is lost",
         ),
     ],
     "scripts": [
@@ -362,6 +363,8 @@ WRONG = {
         (validator("backwards"), '"mismatch" where "omitted" applies'),
         (validator("asked"), '"unread" where "unrelated" applies'),
         (validator("stale"), "instead of the latest"),
+        (validator("free"), "A price of zero"),
+        (lambda invoice, *rest: validator()(invoice.lstrip("0"), *rest), "Ids that are alike"),
         (validator("set"), "count as one"),
     ],
     "supervise": [
@@ -371,13 +374,13 @@ WRONG = {
         (supervisor("abandons"), "left running"),
         (supervisor("bare except"), "cancellation is swallowed"),
         (supervisor("own timeout"), '"out_of_time" too soon'),
-        (supervisor("tells nothing"), "is not told"),
+        (supervisor("tells nothing"), "is not given the result"),
         (supervisor("lenient"), "not allowed"),
         (supervisor("in a row"), "a third time"),
         (supervisor("by tool"), '"stuck" too soon'),
         (supervisor("from zero"), "does not read zero"),
-        (supervisor("empty answer"), 'then answers ""'),
-        (supervisor("empty result"), "is not told"),
+        (supervisor("empty answer"), 'that answers ""'),
+        (supervisor("empty result"), "is not given the result"),
         (supervisor("joined"), '"stuck" too soon'),
         (supervisor("between"), "past its time"),
     ],

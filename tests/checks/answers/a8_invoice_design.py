@@ -275,8 +275,35 @@ UNSOUND = [
             book={"after": ["seen"]},
             bad=after_any("read.unreadable", "reread.unreadable", "recheck.invalid"),
         ),
-        "relies on a reading that was found invalid",
+        "relies on a reading that has been replaced",
     ),
+    (  # the threshold and duplicate detection have seen only the first reading
+        plain(
+            Step("reread", after_any=["size.small", "boss"], errors=["unreadable"]),
+            Step("recheck", after=["reread"], errors=["invalid"]),
+            End("rejected", after_any=["reread.unreadable", "recheck.invalid"]),
+            book=after("recheck"),
+        ),
+        "relies on a reading that has been replaced",
+    ),
+    (  # the posting does not wait for a step that can end the instance
+        plain(
+            Step("screen", after=["seen"]),
+            End("failed", after=["screen.failed"]),
+            completed={"after": ["screen"]},
+        ),
+        "says it was not posted",
+    ),
+    (
+        plain(
+            End("failed", after=["tell.bounced"]),
+            tell={"errors": ["bounced"]},
+            book={"undo": "reverse"},
+        ),
+        "takes back the posting",
+    ),
+    (plain(sane={"rounds": 2}, seen=after_any("sane", "sane.exhausted")), "field validation"),
+    (plain(End("failed", after=["book.exhausted"]), book={"rounds": 2}), "nothing was posted"),
     (plain(again={"state": "completed"}), "not posted ends as completed"),
     (plain(tell=after_any("book", "book.failed")), "not posted ends as completed"),
     (
@@ -454,7 +481,10 @@ WRONG = {
         (reviewer(names_vendor=lambda d, v: {*v.split()} <= {*d.split()}), "meets its"),
         (reviewer(words=lambda text: text.split() + re.split(r"\W", text)), "part of a longer one"),
         (reviewer(words=lambda text: text.split(" ")), "✓ the business rules"),
-        (reviewer(adds_up=lambda n, x, t: in_cents(n, x, t) and float(t) >= 1), "but above zero"),
+        (
+            reviewer(adds_up=lambda n, x, t: in_cents(n, x, t) and float(t) >= 1),
+            "above zero",
+        ),
         (reviewer(names_vendor=lambda d, v: f" {v} " in f" {' '.join(d.split())} "), "meets its"),
         (reviewer(words=lambda text: re.split(r"[ \t\r\n]+", text)), "meets its"),
         (reviewer(words=str), "part of a longer one"),

@@ -1,11 +1,11 @@
 """design: the invoice workflow itself, judged by what happens on each of its paths."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from course_lib.checks import Fault, Mistake, data_exercise
+from course_lib.checks import Fault, Faults, Mistake, data_exercise
 from course_lib.checks.a8_invoice_design.design import jobs, rules
 from course_lib.checks.a8_invoice_design.design.jobs import jobs_of, staff
 from course_lib.checks.a8_invoice_design.design.rules import APPROVED, COMPLETE, FINISHES
@@ -19,7 +19,7 @@ TOO_LARGE = "The design is too large to check."
 ON_PATHS = [rules.CHECKED, APPROVED, rules.FLOWS, rules.NOTIFIED, rules.CAREFUL, rules.TRUTHFUL]
 
 
-def judge(definition: dict[str, Any]) -> Iterator[Fault]:
+def judge(definition: dict[str, Any]) -> Faults:
     workflow = Workflow.from_data(definition)
     if len(workflow.nodes) > MOST_NODES:
         raise Mistake(TOO_LARGE, f"The limit is {MOST_NODES} nodes.")
@@ -58,7 +58,7 @@ def _fault(workflow: Workflow, rule: str | None, mistake: str, evidence: str, *a
     return Fault(mistake, evidence, rule, lambda: plot_workflow(workflow, marked=at))
 
 
-def _jobs(workflow: Workflow) -> Iterator[Fault]:
+def _jobs(workflow: Workflow) -> Faults:
     for node in workflow.nodes:
         effect = (node.effect or "").casefold() if isinstance(node, Step) else ""
         if all(system in effect for system in jobs.SYSTEMS.values()):
@@ -80,7 +80,7 @@ def _jobs(workflow: Workflow) -> Iterator[Fault]:
         yield _fault(workflow, rule, f"No node does the job of {job}.", evidence, *writers)
 
 
-def _settings(workflow: Workflow) -> Iterator[Fault]:
+def _settings(workflow: Workflow) -> Faults:
     for node in workflow.nodes:
         name, done = node.name, jobs_of(node)
         if isinstance(node, Approval) and not node.expires:
@@ -95,7 +95,7 @@ def _settings(workflow: Workflow) -> Iterator[Fault]:
             yield _fault(workflow, APPROVED, mistake, evidence, name)
 
 
-def _arrows_from_a_no(workflow: Workflow) -> Iterator[Fault]:
+def _arrows_from_a_no(workflow: Workflow) -> Faults:
     """No path shows such an arrow at work if the same outcome also leads to an End."""
     noes = dict.fromkeys(jobs.OBJECTIONS.values(), rules.CHECKED)
     noes |= {"rejected": APPROVED, "expired": APPROVED}
@@ -106,7 +106,7 @@ def _arrows_from_a_no(workflow: Workflow) -> Iterator[Fault]:
             yield _fault(workflow, noes[outcome], mistake, evidence, source, target)
 
 
-def _guessing_defaults(workflow: Workflow) -> Iterator[Fault]:
+def _guessing_defaults(workflow: Workflow) -> Faults:
     """A default is what a Choice takes when it cannot tell, so it settles no doubt."""
     before, posts = upstream(workflow, workflow.by_name), staff(workflow)[jobs.POSTING]
     for node in workflow.nodes:

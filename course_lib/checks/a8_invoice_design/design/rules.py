@@ -1,8 +1,8 @@
 """The rules that an invoice design must keep on every path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from course_lib.checks import Fault
+from course_lib.checks import Faults
 from course_lib.checks.a8_invoice_design.design.jobs import (
     APPROVAL,
     DUPLICATES,
@@ -25,7 +25,7 @@ CAREFUL = "7. a posting that got no answer is neither repeated nor guessed at"
 TRUTHFUL = "8. the terminal state tells the truth"
 
 
-def broken_rules(story: Story) -> Iterator[Fault]:
+def broken_rules(story: Story) -> Faults:
     """All that is wrong on one path."""
     for post in story.did(POSTING):
         yield from _objections(story, post)
@@ -41,7 +41,7 @@ def broken_rules(story: Story) -> Iterator[Fault]:
         yield from _ending(story)
 
 
-def _objections(story: Story, post: str) -> Iterator[Fault]:
+def _objections(story: Story, post: str) -> Faults:
     for job, word in OBJECTIONS.items():
         for name in story.did(job, word):
             if name in story.before[post] and not _read_again(story, job, name):
@@ -58,7 +58,7 @@ def _read_again(story: Story, job: str, objector: str) -> bool:
     return job == VALIDATION and any(objector in story.before[reader] for reader in readers)
 
 
-def _missed_checks(story: Story, post: str) -> Iterator[Fault]:
+def _missed_checks(story: Story, post: str) -> Faults:
     for job in OBJECTIONS:
         for name in story.did(job):
             if story.race(name, post):
@@ -80,16 +80,15 @@ def _missed_checks(story: Story, post: str) -> Iterator[Fault]:
             yield story.fault(CHECKED, misconception, evidence, post, *story.staff[job])
 
 
-def _unread_fields(story: Story, post: str) -> Iterator[Fault]:
+def _unread_fields(story: Story, post: str) -> Faults:
     readers = [name for name in story.passed(PARSING) if name in story.before[post]]
-    objectors = story.did(VALIDATION, OBJECTIONS[VALIDATION])
     for job in (VALIDATION, DUPLICATES, THRESHOLD):
         users = story.did(job)
         unread = [r for r in readers if not any(r in story.before[user] for user in users)]
-        afresh = [r for r in unread if story.before[r].intersection(objectors)]
+        afresh = [r for r in unread if story.before[r].intersection(readers)]
         if users and afresh and job != VALIDATION:
             evidence = f'"{users[0]}" has not seen the fields that "{afresh[0]}" reads afresh.'
-            misconception = f"{job.capitalize()} relies on a reading that was found invalid."
+            misconception = f"{job.capitalize()} relies on a reading that has been replaced."
             yield story.fault(CHECKED, misconception, evidence, users[0], afresh[0])
         elif users and unread and (job == VALIDATION or unread == readers):
             evidence = f'"{users[0]}" needs the fields that "{unread[0]}" reads from the document.'
@@ -97,7 +96,7 @@ def _unread_fields(story: Story, post: str) -> Iterator[Fault]:
             yield story.fault(CHECKED, misconception, evidence, users[0], unread[0])
 
 
-def _approval(story: Story, post: str) -> Iterator[Fault]:
+def _approval(story: Story, post: str) -> Faults:
     before = story.before[post]
     small = story.is_small and before.issuperset(story.did(THRESHOLD))
     if unheard := [name for name in story.did(APPROVAL) if story.race(name, post)]:
@@ -120,7 +119,7 @@ def _approval(story: Story, post: str) -> Iterator[Fault]:
     yield story.fault(APPROVED, misconception, evidence, post, *story.staff[APPROVAL])
 
 
-def _doubts(story: Story) -> Iterator[Fault]:
+def _doubts(story: Story) -> Faults:
     made = [post for post, fate in story.postings.items() if fate != "absent"]
     doubts = [post for post, fate in story.postings.items() if fate == "unknown"]
     if len(made) > 1:
@@ -130,14 +129,14 @@ def _doubts(story: Story) -> Iterator[Fault]:
     elif doubts and story.path.state != "needs_human":
         guess = "a success" if story.path.state == "completed" else "proof that nothing was posted"
         evidence = (
-            f'"{doubts[0]}" timed out. The request may have been lost, or only the reply, and '
+            f'"{doubts[0]}" may or may not have posted the invoice, and '
             f'no later node on this path ends as "found" or "absent".{_where_to(story)}'
         )
         misconception = f"A timeout of the accounts system is taken for {guess}."
         yield story.fault(CAREFUL, misconception, evidence, *doubts)
 
 
-def _notice(story: Story) -> Iterator[Fault]:
+def _notice(story: Story) -> Faults:
     notices = story.did(NOTICE)
     for post, fate in story.postings.items():
         told = any(post in story.before[notice] for notice in notices)
@@ -149,12 +148,13 @@ def _notice(story: Story) -> Iterator[Fault]:
                 misconception = "An invoice is posted, and nobody is told."
                 evidence = f'No notification follows "{post}" on this path.'
             yield story.fault(NOTIFIED, misconception, evidence, *notices or [post])
-        if post in story.path.undone and (lost := [n for n in notices if n in story.mishaps]):
-            evidence = f'The invoice was good, yet "{post}" is undone for want of "{lost[0]}".'
+        lost = [notice for notice in notices if story.path.ran[notice] != "done"]
+        if post in story.path.undone and lost:
+            evidence = f'The invoice was good, yet "{post}" is undone because "{lost[0]}" was lost.'
             yield story.fault(NOTIFIED, "A lost notice takes back the posting.", evidence, post)
 
 
-def _ending(story: Story) -> Iterator[Fault]:
+def _ending(story: Story) -> Faults:
     state = story.path.state
     if state == "completed" and set(story.postings.values()) <= {"absent"}:
         misconception = "An invoice that was not posted ends as completed."
@@ -175,7 +175,7 @@ def _where_to(story: Story) -> str:
     return f' Where should "{name}.{story.path.ran[name]}" lead?'
 
 
-def blocked_invoices(stories: Sequence[Story]) -> Iterator[Fault]:
+def blocked_invoices(stories: Sequence[Story]) -> Faults:
     """Doing nothing breaks no rule above, so each kind of good invoice needs a way through."""
     good = [story for story in stories if _is_good(story)]
     for size in ("small", "large"):

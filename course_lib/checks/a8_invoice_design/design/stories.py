@@ -16,6 +16,8 @@ from course_lib.checks.authoring.workflows import upstream
 from course_lib.plots import plot_path
 from course_lib.workflow import End, Node, Rehearsal, Workflow, rehearse
 
+FATES = {"done": "found", "unknown": "unknown", "exhausted": "unknown"}  # by a posting's outcome
+
 
 def in_words(path: Rehearsal) -> str:
     """The path in a line, as in `match, currency (home), transfer. Ending: completed.`"""
@@ -39,7 +41,7 @@ class Story:
 
     def passed(self, job: str) -> list[str]:
         """The nodes that made this check and had no objection."""
-        stopped = [*self.did(job, OBJECTIONS[job]), *self.mishaps]
+        stopped = [*self.did(job, OBJECTIONS[job]), *self.did(job, "exhausted"), *self.mishaps]
         return [name for name in self.did(job) if name not in stopped]
 
     @cached_property
@@ -51,6 +53,10 @@ class Story:
         """What each node waited for. To have been quicker on this run is not enough."""
         return upstream(self.design, self.path.ran)
 
+    def is_routed(self, names: list[str]) -> bool:
+        """Whether the design has an arrow from the outcome that each of these nodes had."""
+        return all((name, self.path.ran[name]) in self.design.routed for name in names)
+
     def race(self, one: str, other: str) -> bool:
         """Whether neither of two nodes waited for the other."""
         return one not in self.before[other] and other not in self.before[one]
@@ -60,7 +66,7 @@ class Story:
         """Each attempt to post, as "found" in accounts, "absent" from them or "unknown"."""
         fates = {}
         for post in self.did(POSTING):
-            fate = {"done": "found", "unknown": "unknown"}.get(self.path.ran[post], "absent")
+            fate = FATES.get(self.path.ran[post], "absent")
             reports = (
                 way
                 for name, way in self.path.ran.items()
@@ -103,7 +109,7 @@ def stories(design: Workflow) -> Iterator[Story]:
     waiting: list[dict[str, str]] = [{}]
     for given in waiting:
         story = Story(design, jobs, rehearse(design, given))
-        if not story.did(POSTING) and not story.mishaps:
+        if not story.did(POSTING) and story.is_routed(story.mishaps):
             story = _if_posting_is_quick(story, hasty, given)
         yield story
         so_far = dict(given)
@@ -124,8 +130,7 @@ def _may_fail(story: Story, name: str) -> bool:
     """
     posts = set(story.staff[POSTING])
     exposed = name in story.staff[NOTICE] or not posts.isdisjoint(story.before[name])
-    routed = all((node, story.path.ran[node]) in story.design.routed for node in story.setbacks)
-    return name in posts or (exposed and routed)
+    return name in posts or (exposed and story.is_routed(story.setbacks))
 
 
 def _if_posting_is_quick(story: Story, hasty: Workflow, given: Mapping[str, str]) -> Story:
