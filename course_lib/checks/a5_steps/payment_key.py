@@ -84,7 +84,7 @@ exercise = keys.key_exercise(
         "Ask of each field: if only this changed, would the company want more money to move?",
         "First write the parts that matter as one text from which they could be read back. Then "
         "make that text short.",
-        "A digest from `hashlib` is the same in every process, and any stretch of it depends on "
+        "A digest from `hashlib` is the same in every process, and any part of it depends on "
         "all of its input.",
     ],
 )

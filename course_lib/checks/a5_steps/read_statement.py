@@ -138,7 +138,7 @@ exercise = observed_exercise(
     judge=judge,
     describe=describe,
     hints=[
-        "A `for` loop over the bound cannot run away. What is true if it runs to its end?",
+        "A loop over `range(most_pages)` always stops. Which ending fits if it runs to its end?",
         "Remember two things as you go: the cursors that you have used, and the ids that you have.",
         "After each page, keep its new lines first. Then look at its cursor, and compare with "
         "`is None`.",

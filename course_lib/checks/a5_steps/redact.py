@@ -113,7 +113,7 @@ def judge(case: Case, seen: Any) -> Faults:
         yield Fault("The original event is changed.", evidence, INTACT)
     elif seen["shared"]:
         detail = "A list or dict in your result is the event's own, so changing one changes both."
-        yield Fault("The result is not wholly a copy.", story + detail, INTACT)
+        yield Fault("The result shares a dict or a list with the event.", story + detail, INTACT)
 
 
 def _compare(old: Any, new: Any, path: str, key: str, hidden: list[str]) -> Iterator[Any]:

@@ -55,7 +55,7 @@ NOISES = {  # by name: the criterion, and what to tell someone whose verdict it 
     "read twice": (FIGURES, "A document that was read twice counts twice."),
     "cited twice": (FIGURES, "A receipt that is cited twice counts twice."),
     "modest": (FIGURES, "The agent's summary decides the verdict."),
-    "free": (FIGURES, "A price of zero is treated otherwise than any other."),
+    "free": (FIGURES, "A price of zero is treated differently from other prices."),
     "huge": (FIGURES, "Large numbers are not compared exactly."),
     **{f"ids {n}": (READ, "Documents of two kinds with one id are mixed up.") for n in (1, 2)},
     **{f"ids {n}": (RELATED, "Ids that are alike, but differ, count as one.") for n in (3, 4, 5)},

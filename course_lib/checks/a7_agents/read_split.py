@@ -40,7 +40,7 @@ def _odd_parts(name: str, cents: int) -> Iterator[tuple[str, str, int, list[Any]
     for amount in cents, 1:
         yield BOOKS, "names an invoice that is not open", amount, [_part("INV-1", amount)]
     for spelling in name.lower(), f"{name} ":
-        yield BOOKS, "spells an invoice otherwise than `owed` does", 1, [_part(spelling, 1)]
+        yield BOOKS, "spells an invoice differently from `owed`", 1, [_part(spelling, 1)]
     for second, seeming in (100, 100), (100, 200), (30, 100), (30, 30), (30, 130):
         yield BOOKS, "names an invoice twice", seeming, [_part(name, 100), _part(name, second)]
     for invoice, amount in (name, cents + 151), ("INV-0", 1), ("CN-1", 50), ("INV-9", HUGE + 1):

@@ -36,7 +36,7 @@ OWNERS = {"out_of_steps": STEPS, "out_of_money": MONEY, "stuck": TOOLS}  # which
 
 
 def _case(criterion: str | None, script: str, prices: dict[str, int], **limits: float) -> Case:
-    """A script such as "search:a fetch:b". The agent answers after it, or hangs at "muse"."""
+    """A script such as "search:a fetch:b". The agent answers after it, or hangs at "think"."""
     budget = {"steps": 20, "cents": 900, "seconds": 1000} | limits
     calls = script.split(" ") if script else []
     return example(criterion, script=calls, prices=prices, budget=budget)
@@ -55,8 +55,8 @@ def cases(seed: int) -> Cases:
         yield case(MONEY, "cache:c search:a fetch:b", cents=cents)
     yield case(MONEY, "fetch:a cache:b search:c", cents=20, steps=3)
     yield case(TIME, "fetch:hang", seconds=10, steps=1)
-    yield case(TIME, "search:a muse", seconds=10)
-    yield case(TIME, "fetch:hang muse")
+    yield case(TIME, "search:a think", seconds=10)
+    yield case(TIME, "fetch:hang think")
     for seconds in 0.025, 9.995, 10.005, 11.995, 12.005:  # around the ends of a call and a step
         yield case(TIME, "search:a fetch:b", seconds=seconds)
     yield case(TIME, "search:a fetch:slow", seconds=10.005, steps=2)
@@ -112,7 +112,7 @@ async def observe(answer: Any, case: Case) -> dict[str, Any]:
         if len(told) > 100:
             raise Mistake(OVERRUN["answered"], "It was asked 100 times.")
         tool, colon, arg = next(script, "").partition(":")
-        await service(log, "agent", HANGING if tool == "muse" else THINKING)()
+        await service(log, "agent", HANGING if tool == "think" else THINKING)()
         return {"tool": tool, "arg": arg} if colon else {"answer": case.get("answer", "Done.")}
 
     async def tool(name: str, arg: str) -> object:
@@ -134,7 +134,7 @@ def _permitted(case: Case) -> tuple[list[Span], str]:
     work: list[tuple[str, int]] = []
     ending, left = "out_of_steps", case["budget"]["cents"]
     for call in [*case["script"], "answer"][: case["budget"]["steps"]]:
-        work.append(("agent", HANGING if call == "muse" else THINKING))
+        work.append(("agent", HANGING if call == "think" else THINKING))
         price, made = case["prices"].get(call.partition(":")[0]), [name for name, _ in work]
         stops = {"answered": ":" not in call, "forbidden": price is None}
         stops |= {"stuck": made.count(call) == 2, "out_of_money": (price or 0) > left}

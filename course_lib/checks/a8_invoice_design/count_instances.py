@@ -23,7 +23,7 @@ EPISODES: list[Episode] = [
     (["", ""], 1, 1, "A redelivered event is counted again."),
     (["id"], 2, 1, "A second upload of a file is a new event, but no new invoice."),
     (["id file"], 2, 1, "A new scan is another file, but the same invoice."),
-    (["id number"], 2, 2, "The file has no say in whether an invoice is new."),
+    (["id number"], 2, 2, "The file does not decide whether an invoice is new."),
     (["source file number"], 2, 2, "An id is only unique within its source."),
     (["id file vendor"], 2, 2, "An invoice number is only unique for its vendor."),
     (["source"], 2, 1, "An invoice is the same through whichever portal it comes."),

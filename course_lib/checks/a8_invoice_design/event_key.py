@@ -14,7 +14,7 @@ CHANNELS = {"portal": "portal uploads", "mail": "email attachments", "scanner": 
 APART = "no two events collide, whatever their texts hold"
 
 RETRY = "The key holds something that changes from one attempt to the next."
-PAYLOAD = "The key holds the file, so a changed payload passes for a new event."
+PAYLOAD = "The key holds the file, so a changed payload looks like a new event."
 PARTIAL = "Two different events get one key."
 TIDIED = "Two texts that are alike, but differ, count as one."
 STORIES = {  # in which only this field tells two events apart
@@ -94,7 +94,7 @@ exercise = keys.key_exercise(
     hints=[
         "Ask of each field: does it belong to the event, to this attempt at delivering it, or to "
         "the payload? Its name may mislead you.",
-        "A counter means something only beside whoever counts, and since when.",
+        "A count is unique only together with who counted, and since when.",
         "Keep the parts of the key apart, and let one of them say which channel it is.",
     ],
 )

@@ -192,7 +192,7 @@ UNSOUND = [
     ),
     (
         plain(size=after("sane"), seen=after("size.large"), boss=after("seen")),
-        "goes round duplicate detection",
+        "skips duplicate detection",
     ),
     (plain(sane=after(), seen=after("read", "sane")), "validation does not wait for parsing"),
     (
@@ -234,7 +234,7 @@ UNSOUND = [
         'Where should "retell.failed" lead?',
     ),
     (plain(completed=after("tell")), "look unposted"),
-    (plain(completed=after("tell"), book={"undo": "reverse"}), "takes back the posting"),
+    (plain(completed=after("tell"), book={"undo": "reverse"}), "undoes the posting"),
     (plain(End("timed_out", after=["book.unknown"])), "proof that nothing was posted"),
     (plain(tell=after_any("book", "book.unknown")), "taken for a success"),
     (
@@ -300,7 +300,7 @@ UNSOUND = [
             tell={"errors": ["bounced"]},
             book={"undo": "reverse"},
         ),
-        "takes back the posting",
+        "undoes the posting",
     ),
     (plain(sane={"rounds": 2}, seen=after_any("sane", "sane.exhausted")), "field validation"),
     (plain(End("failed", after=["book.exhausted"]), book={"rounds": 2}), "nothing was posted"),

@@ -91,7 +91,7 @@ def _settings(workflow: Workflow) -> Faults:
             yield _fault(workflow, FINISHES, "The posting can wait for ever.", evidence, name)
         if isinstance(node, Choice) and jobs.THRESHOLD in done and node.default == "small":
             mistake = "An amount that fits no branch counts as small."
-            evidence = f'Whatever "{name}" cannot place takes its default, and meets no approver.'
+            evidence = f'Whatever "{name}" cannot place takes its default, and needs no approval.'
             yield _fault(workflow, APPROVED, mistake, evidence, name)
 
 

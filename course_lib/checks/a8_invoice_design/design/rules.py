@@ -75,7 +75,7 @@ def _missed_checks(story: Story, post: str) -> Faults:
                 misconception = f"Posting comes before {job}."
                 evidence = f'An objection is too late once "{post}" has changed the accounts.'
             else:
-                misconception = f"One way to the posting goes round {job}."
+                misconception = f"One way to the posting skips {job}."
                 evidence = f'"{post}" runs, and nothing has ruled out "{OBJECTIONS[job]}".'
             yield story.fault(CHECKED, misconception, evidence, post, *story.staff[job])
 
@@ -151,7 +151,7 @@ def _notice(story: Story) -> Faults:
         lost = [notice for notice in notices if story.path.ran[notice] != "done"]
         if post in story.path.undone and lost:
             evidence = f'The invoice was good, yet "{post}" is undone because "{lost[0]}" was lost.'
-            yield story.fault(NOTIFIED, "A lost notice takes back the posting.", evidence, post)
+            yield story.fault(NOTIFIED, "A lost notice undoes the posting.", evidence, post)
 
 
 def _ending(story: Story) -> Faults:
@@ -188,7 +188,7 @@ def blocked_invoices(stories: Sequence[Story]) -> Faults:
             yield story.fault(FLOWS, misconception, evidence)
         elif size == "small" and all(story.did(APPROVAL) for story in through):
             misconception = "Even a small invoice has to wait for a person."
-            evidence = "The threshold is there to spare the approvers these."
+            evidence = "The branch `small` should reach the posting with no approval."
             yield through[0].fault(FLOWS, misconception, evidence, *through[0].did(APPROVAL))
 
 
