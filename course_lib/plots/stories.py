@@ -91,8 +91,9 @@ def draw_story(
             canvas.text(left, y - 6, f"⋮  {count(row, 'event')} left out", size=SIZE, colour=MUTED)
             continue
         if row[0].at != before:
-            wait, before = _span(row[0].at - before), row[0].at
-            canvas.text(left - 6, y - 6, f"+{wait}", size=11, colour=MUTED, align="right")
+            sign = "+" if row[0].at > before else "-"  # another machine's clock may be behind
+            wait, before = _span(abs(row[0].at - before)), row[0].at
+            canvas.text(left - 6, y - 6, f"{sign}{wait}", size=11, colour=MUTED, align="right")
         _draw_event(canvas, row[0], x, y, HALO.fill if row[1] else PAPER)
     kinds = {event.kind for event in shown}
     keys = [key for kind, key in KINDS.items() if kind in kinds and kind != "message"]

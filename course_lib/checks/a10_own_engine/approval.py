@@ -1,7 +1,8 @@
 """approval: a wait for a person, with a deadline, that outlives the process."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from functools import partial
+from itertools import cycle, product
 from random import Random
 from typing import Any, Literal
 
@@ -33,7 +34,7 @@ def cases(seed: int) -> Iterator[Case]:
     yes, no = (move("decide", job, verdict) for verdict in ("approved", "rejected"))
     failing = look | {"fails": "ConnectionError"}
     just_before, at_deadline = {"at": patience - 0.25}, {"at": float(patience)}
-    scene = scenes(chance)
+    scene, late = scenes(chance), {"at": patience + 0.5}  # only EXPIRES tries the very moment
     yield scene(DECIDES, look, look, yes, look, no, yes, look)
     yield scene(DECIDES, no, look, look, yes, look)
     yield scene(EXPIRES, look, look | just_before, look | at_deadline, look)
@@ -48,9 +49,10 @@ def cases(seed: int) -> Iterator[Case]:
         (SURVIVES, [failing]),
     ]:
         moves: list[Move] = []
-        for n, (call, when) in enumerate(product([look, yes, no], [just_before, at_deadline])):
+        times = just_before, at_deadline if criterion == EXPIRES else late
+        for n, (call, when) in enumerate(product([look, yes, no], times)):
             story = [opening[0] | {"at": 0}, *opening[1:], call | when, look | just_before]
-            story += [no | just_before, look | at_deadline]
+            story += [no | just_before, look | late]
             moves += [each | {"args": [f"{job}-{n}", *each["args"][1:]]} for each in story]
         yield scene(criterion, *moves)
     longer, shorter = look | {"patience": 2 * patience}, look | {"patience": 0.5}
@@ -63,28 +65,26 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(EXPIRES, look, other, other | {"at": 10**8}, yes | just_before, yes | {"at": 10**8})
     jobs = confusable_names(job)
     looks = [move("approval", each, patience=patience + n) for n, each in enumerate(jobs)]
-    verdicts = [
-        move("decide", each, ("approved", "rejected")[n % 2]) for n, each in enumerate(jobs)
-    ]
-    yield scene(DECIDES, *looks, *verdicts[1:], looks[0] | at_deadline, *looks)
+    verdicts = list(map(partial(move, "decide"), jobs, cycle(["approved", "rejected"])))
+    yield scene(DECIDES, *looks, *verdicts[1:], looks[0] | late, *looks)
     failures = [look | {"fails": error} for error in ERRORS]
-    yield scene(SURVIVES, *failures, other, *failures, look | just_before, look | at_deadline)
+    yield scene(SURVIVES, *failures, other, *failures, look | just_before, look | late)
     yield scene(SURVIVES, look, look, trouble="crash", times=2)
     yield scene(SURVIVES, look, yes, look, trouble="crash")
-    yield scene(SURVIVES, look, look | {"wait": patience}, no, look, trouble="crash", downtime=HOUR)
+    yield scene(SURVIVES, look, look | late, no, look, trouble="crash", downtime=HOUR)
     yield scene(SURVIVES, look, no | just_before, look, trouble="crash", downtime=HOUR)
     for moves in [
         [look, yes | RIVAL, look],
         [failing, no | RIVAL, look],
-        [look, look | RIVAL | {"at": 0.25}, look | at_deadline],
+        [look, look | RIVAL | {"at": 1}, look | late],
         [look, yes, no | RIVAL, look],
         [look, yes, yes | RIVAL, look],
-        [look, look | RIVAL | at_deadline, yes | just_before, look],
+        [look, look | RIVAL | late, yes | just_before, look],
         [look, yes, look | RIVAL, look],
         [failing, look | RIVAL, look],
         [look, failing | RIVAL, look],
-        [look, yes | just_before, look | RIVAL | at_deadline, look],
-        [look, look | at_deadline, yes | RIVAL | just_before, look | at_deadline],
+        [look, yes | just_before, look | RIVAL | late, look],
+        [look, look | late, yes | RIVAL | just_before, look | late],
     ]:
         yield scene(RACES, *moves, trouble="race")
 

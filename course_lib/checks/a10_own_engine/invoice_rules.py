@@ -173,5 +173,6 @@ class Invoice:
         if undecided and call.at < self._deadlines()[1]:
             return
         last = f"The last call for it was `{so_far[-1].name}`." if so_far else "It was never read."
+        last = "Its deadline had come, so its wait was over." if undecided else last
         why = f"No service failed for {self.file}, and no person or lease held it up. {last}"
         yield call.flaw("A pass leaves an invoice that could go on.", why)

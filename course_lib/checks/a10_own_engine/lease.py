@@ -146,7 +146,10 @@ def _wrong_claim(calls: list[Call], call: Call, holder: str, until: float) -> tu
         return "A job that is free cannot be claimed.", why
     why = f"{holder}'s lease has {until - call.at:g} s to run."
     if call.rival or call.is_rival:
-        return "Two workers that race both get the job.", f"{why} Check and write in one step."
+        return (
+            "Two workers that race both get the job.",
+            f"{why} Check and write in one transaction.",
+        )
     before = calls[calls.index(call) - 1]
     if "above" in before.move:
         return UNISSUED

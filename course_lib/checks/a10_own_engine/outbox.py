@@ -64,7 +64,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(CRASHES, a, work, a, work, trouble="crash", times=2)
     yield scene(CRASHES, a, b, c, working("done", down), work, trouble="crash")
     yield scene(RACES, a, a | RIVAL, b, changed | RIVAL, work, work, trouble="race")
-    yield scene(RACES, a, work | RIVAL, a, b | RIVAL, twin, work, c | RIVAL, work, trouble="race")
+    yield scene(RACES, a, work | RIVAL, b, twin | RIVAL, a, work, c | RIVAL, work, trouble="race")
 
 
 class Handler(Outside):
@@ -153,7 +153,7 @@ def _judge_turns(call: Call, turns: list[Job]) -> Iterator[Flaw]:
             yield request.flaw("One pass handles a job twice.", f"It came back to {job}.")
         if not all(r.cut_off and r.call.how == "crash" for r in job.finished(call.start)):
             yield request.flaw(*_handled_again(job))
-        if place and job.deliveries[0].start < turns[place - 1].deliveries[0].start:
+        if place and job.deliveries[0].end < turns[place - 1].deliveries[0].start:
             evidence = f"It handled {turns[place - 1]} before {job}, which is older."
             yield request.flaw("Jobs are not handled oldest first.", evidence)
         if job.deliveries[0].start > call.requests[0].start:

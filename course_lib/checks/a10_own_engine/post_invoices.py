@@ -57,17 +57,16 @@ def cases(seed: int) -> Iterator[Case]:
         yield scene(ROUTES, {a: [total]}, work, again, yes)
     yield scene(ROUTES, {a: [large, small]}, work, no, yes)
     yield scene(ROUTES, {a: [large]}, work)
-    for wait in PATIENCE - MINUTE - 1, PATIENCE - MINUTE:  # `ask` itself took a minute
+    for wait in PATIENCE - MINUTE - 0.25, PATIENCE - MINUTE:  # `ask` itself took a minute
         yield scene(ROUTES, {a: [large]}, work, yes | {"wait": wait}, pause=DAY)
         yield scene(ROUTES, {a: [large]}, work, work | {"wait": wait}, yes | {"wait": 0})
-    three = {a: [large], b: [large], c: [small]}
+    both, three = {a: [large], b: [small]}, {a: [large], b: [large], c: [small]}
     yield scene(ROUTES, three, work, verdict(b, "approved"), again | RESTART, no)
     twins = scene(ROUTES, {a: [small]}, upload(b, "/mail", upload(a)["args"][1]), work)
     yield twins | {"files": {a: [small], b: [small]}}
-    yield scene(ROUTES, {a: [large], b: [small]}, work, yes, latency=2 * HOUR)
+    yield scene(ROUTES, both, work, yes, latency=2 * HOUR)
     names = ["a.pdf", "A.pdf", "a.PDF", "x/a.pdf", "a b.pdf", "a_b.pdf", "é'.pdf", "è'.pdf"]
     many = {name: [small] for name in [*names, *(f"{'x' * 70}{n}.pdf" for n in range(4))]}
-    yield scene(ROUTES, many, work)
     yield scene(FAULTS, many, work, faults={"read": ["down"] * 11})
     for name in "read", "ask", "post", "look_up", "tell":
         yield scene(FAULTS, {a: [large]}, work, faults={"post": ["lost"], name: ["down"] * 11})
@@ -77,7 +76,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(FAULTS, {a: [large]}, work, faults={"ask": ["down"] * 11}, pause=DAY)
     for faults in SERVICE_FAULTS:
         for pause in LEASE, 2 * DAY:
-            yield scene(FAULTS, {a: [large], b: [small]}, work, yes, faults=faults, pause=pause)
+            yield scene(FAULTS, both, work, yes, faults=faults, pause=pause)
     yield scene(FAULTS, {a: [large]}, work, no, faults={"tell": ["down"]})
     yield scene(FAULTS, {a: [large]}, work, work | {"wait": 4 * DAY}, faults={"tell": ["down"]})
 
@@ -92,7 +91,6 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(WORKERS, {a: [small, large]}, work, rival, trouble="race")
     yield scene(WORKERS, {a: [large]}, work, no, again, rival, trouble="race")
     nearly = rival | {"wait": LEASE - 0.25}
-    both = {a: [large], b: [small]}
     yield scene(WORKERS, both, work, nearly, yes, again, nearly, trouble="stall")
     yield scene(WORKERS, {a: [large]}, work, yes | RIVAL, trouble="stall")
     for dies_in in 0, 1, 2:

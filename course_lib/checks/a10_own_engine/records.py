@@ -159,10 +159,8 @@ class Record:
         elif kind in ("effect", "repeat"):
             sender = receiver = "service"
             text = f"{'done' if kind == 'effect' else 'ignored'}: {in_brief(name)}"
-        elif kind == "pause":
-            text, kind = f"paused {name}", "question"
-        elif kind == "error":
-            text, kind = name, "crash"
+        elif kind in ("pause", "error"):
+            text, kind = (f"paused {name}", "message") if kind == "pause" else (name, "crash")
         return at - start, sender, receiver, text, kind, str(key)
 
 

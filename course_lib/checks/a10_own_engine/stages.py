@@ -18,7 +18,6 @@ from course_lib.plots import plot_crash_grid, plot_story
 from course_lib.sim.restart import Program
 from course_lib.sim.restart.objects import is_own, names_in, reached_from
 
-LESSON = "12b_sqlite"
 MOST_RETRIED = 1500  # moves, while a failure is shrunk
 Rules = Callable[[Record], Iterator[Flaw]]
 
@@ -60,7 +59,7 @@ def stage(
 
     return Exercise(
         name=name,
-        lesson=LESSON,
+        lesson="12b_sqlite",
         inputs=["moves", "trouble", "times", "downtime", "start", "latency", "files", "faults"],
         prepare=partial(_prepare, functions, awaited),
         observe=observe,

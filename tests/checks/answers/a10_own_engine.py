@@ -53,9 +53,10 @@ ACCEPT = "    db.execute(JOBS)\n    row ="
 JOB_NAME = "row = json.dumps([source, event_id])"
 FINISH = 'db.execute("UPDATE jobs SET done = 1 WHERE job = ?", (job,))'
 HANDLE = "if await handle(job, json.loads(data)):"
-AS_THEY_COME = """(
-        row for n in range(1, 500) for row in db.execute(
-            "SELECT job, data FROM jobs WHERE NOT done AND rowid = ?", (n,)).fetchall())"""
+AS_THEY_COME = """iter(lambda: db.execute(
+        "SELECT job, data FROM jobs WHERE NOT done AND rowid > "
+        "coalesce((SELECT rowid FROM jobs WHERE job = ?), 0) ORDER BY rowid", (job,)
+    ).fetchone(), None)"""
 CATCH = "with suppress(ConnectionError):"
 STEP_KEY = "key = json.dumps([job, name])"
 UNRECORDED = "if not db.execute(recorded, (key,)).fetchone():"
@@ -150,9 +151,19 @@ SLIPS = {
             "with suppress(ConnectionError, asyncio.CancelledError):",
         ),
         ("does not stop the pass", CATCH, "with suppress(ConnectionError, sqlite3.Error):"),
-        ("not there at its start", "in unfinished:", f"in {AS_THEY_COME}:"),
+        (
+            "not there at its start",
+            "for job, data in unfinished:",
+            f"job = None\n    for job, data in {AS_THEY_COME}:",
+        ),
         ("data is not its event's", "json.dumps(data)", "json.dumps(data or {})"),
         ("ends the pass", CATCH, "with suppress(KeyError):"),
+        (
+            "new event is turned away",
+            'jobs VALUES (?, ?, 0) ON CONFLICT DO NOTHING", row',
+            'jobs (rowid, job, data, done) VALUES (?, ?, ?, 0) ON CONFLICT DO NOTHING", '
+            "db.execute('SELECT count(*) FROM jobs').fetchone() + row",
+        ),
         ("data is not its event's", "json.loads(data)", "data"),
         ("not one that SQLite can store", "json.dumps(data)", "data"),
         ("transaction is open while", CATCH, "with suppress(ConnectionError), transaction(db):"),
