@@ -15,6 +15,7 @@ from course_lib.checks.authoring.forms import (
 )
 from course_lib.checks.authoring.quiz import quiz
 from course_lib.checks.authoring.shapes import awaitable, expect
+from course_lib.checks.authoring.worked import practice_exercise
 from course_lib.checks.engine.exercise import Case, Cases, Exercise, Fault, Faults, Mistake, require
 from course_lib.checks.engine.judging import Verdict, assess
 from course_lib.checks.engine.notebook import Checks
@@ -42,6 +43,7 @@ __all__ = [
     "function_exercise",
     "now",
     "observed_exercise",
+    "practice_exercise",
     "quiz",
     "require",
     "show",

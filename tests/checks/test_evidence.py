@@ -8,8 +8,8 @@ from tests.checks.test_exercises import pytest_generate_tests as pytest_generate
 
 
 def test_a_graded_kernel_is_told_only_inputs(notebook, exercise):
-    assert exercise.inputs is not None
-    assert not {"criteria", "expected", "key", "mistake", "seed"} & set(exercise.inputs)
+    assert exercise.inputs is not None or notebook.startswith("lesson_")
+    assert not {"criteria", "expected", "key", "mistake", "seed"} & set(exercise.inputs or ())
 
 
 def cut(value, keep):

@@ -130,7 +130,8 @@ def others(notebook):
 
 
 def test_it_is_well_made(notebook, exercise):
-    assert (ROOT / "notebooks" / f"{exercise.lesson}.ipynb").exists()
+    if not notebook.startswith("lesson_"):
+        assert (ROOT / "notebooks" / f"{exercise.lesson}.ipynb").exists()
     assert len(exercise.hints) >= 2
     assert (exercise.worked is not None) == notebook.startswith("lesson_")
     cases = list(exercise.cases(SEEDS[1]))

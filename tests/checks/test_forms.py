@@ -19,14 +19,17 @@ from course_lib.checks import (
     function_exercise,
     now,
     observed_exercise,
+    practice_exercise,
     quiz,
     require,
+    show,
 )
 from course_lib.checks.authoring.call_log import bars, service
 from course_lib.checks.authoring.crossing import dropping
 from course_lib.checks.engine.judging import assess_until_fault, judge_all
 from course_lib.checks.engine.remote import encode_requests, observe_requests
 from course_lib.checks.engine.report import as_text
+from course_lib.sim import simulate
 
 COMMON = {"lesson": "00_start_here", "hints": []}
 
@@ -188,3 +191,27 @@ def test_an_async_observer_logs_calls_in_virtual_time():
         ("slow", 2.0, 63.0, "cancelled"),
     ]
     assert assess(exercise, answer).faults["all"].evidence == f"With wait=2:\n{ran} ([1],) 63.0"
+
+
+def test_a_service_logs_an_input_that_nobody_awaited():
+    log = []
+    simulate(service(log, "post", 1)(asyncio.sleep(1)))
+    assert show(log[0]["inputs"]) == "(<a coroutine that nobody awaited>,)"
+
+
+def test_practice_takes_its_form_from_the_worked_answer():
+    def less(n: int, by: int) -> int:
+        return n - by
+
+    exercise = practice_exercise(
+        less, cases, compare_with(less), describe="{n} less {by}", hints=[]
+    )
+    assert (exercise.name, exercise.criteria) == ("less", ["small", "large"])
+    assert assess(exercise, exercise.worked).state == "passed"
+    assert "With 1 less 2, you returned 3." in as_text(assess(exercise, int.__add__))
+    assert "should be a whole number" in as_text(assess(exercise, lambda n, by: "1"))
+
+
+def test_a_quizs_choices_do_not_follow_the_order_of_its_answers():
+    exercise = quiz("q", answers={"a": ("yes", "?"), "b": ("no", "?")}, hints=[])
+    assert 'Choose from "no", "yes".' in as_text(assess(exercise, {"a": "perhaps"}))

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from copy import deepcopy
 from typing import Any
+
+from course_lib.checks.engine.plain import from_json, to_json
 
 Call = dict[str, Any]  # "task", "inputs", "start" and "state"; once it is over, also "end"
 
@@ -22,7 +23,8 @@ def service(
     """
 
     async def serve(*inputs: object) -> object:
-        call: Call = {"task": name, "inputs": deepcopy(inputs), "start": now(), "state": "running"}
+        given = from_json(to_json(inputs))  # as they are now, whatever the caller does later
+        call: Call = {"task": name, "inputs": given, "start": now(), "state": "running"}
         log.append(call)
         try:
             await asyncio.sleep(seconds)

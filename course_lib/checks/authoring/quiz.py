@@ -14,7 +14,7 @@ def quiz(
     name: str,
     *,
     lesson: str = "",
-    choices: Mapping[str, Sequence[object]] | Sequence[object],
+    choices: Mapping[str, Sequence[object]] | Sequence[object] = (),
     hints: Sequence[str],
     answers: Mapping[str, tuple[object, str]] | None = None,
     nudges: Mapping[str, str] | str = "",
@@ -25,12 +25,14 @@ def quiz(
 
     `choices` and `nudges` are by question, or one for all. A nudge follows a wrong choice: it says
     what to think about, and does not give the answer. Practice gives its `key` here, or both at
-    once as `answers={question: (right, nudge)}`. A graded quiz gets its key from the hidden part of
-    its test cell, and its self-check tests only the form. In a key, a set accepts any member.
+    once as `answers={question: (right, nudge)}`, whose right answers are then the default choices.
+    A graded quiz gets its key from the hidden part of its test cell, and its self-check tests only
+    the form. In a key, a set accepts any member.
     """
     if answers:
         key = {question: right for question, (right, _) in answers.items()}
         nudges = {question: nudge for question, (_, nudge) in answers.items()}
+        choices = choices or sorted(set(key.values()), key=str)
     questions = next((list(by) for by in (choices, nudges, key) if isinstance(by, Mapping)), [])
     if not questions:
         raise ValueError(f"The quiz {name} has no questions: give its choices or nudges in a dict.")

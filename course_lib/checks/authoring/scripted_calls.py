@@ -1,32 +1,37 @@
-"""Exercises whose answer is a coroutine that calls services, each of which follows a script."""
+"""Practice whose answer is a coroutine that calls services, each of which follows a script."""
 
 import asyncio
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Unpack
 
-from course_lib.checks.authoring.forms import Common
+from course_lib.checks.authoring.call_log import now
+from course_lib.checks.authoring.forms import Common, example
 from course_lib.checks.authoring.shapes import awaitable
-from course_lib.checks.engine.exercise import Case, Exercise, Fault, require
+from course_lib.checks.authoring.worked import practice_exercise
+from course_lib.checks.engine.exercise import Case, Exercise, Fault, Faults
 from course_lib.checks.engine.plain import show
 from course_lib.sim import simulate
 
 ERRORS = ("ConnectionError", "LookupError", "TimeoutError")
+Script = Sequence[tuple[float, Any]]  # seconds and a result for each call; the last one repeats
 
 
-def scripted_exercise(name: str, *stories: Case, **common: Unpack[Common]) -> Exercise:
-    """The answer gets one `async def` for each of a story's "scripts", then its "arguments".
+def story(criterion: str, mistake: str, **scripts: Script) -> Case:
+    """A script for each service, in the order of the arguments. A result in ERRORS is raised."""
+    return example(criterion, mistake=mistake, scripts=scripts)
 
-    A script has a pair (seconds, result) for each call, and repeats its last; a result in ERRORS
-    is raised. A story also has the right "calls" and "ending", as text, and its "mistake".
-    """
 
-    async def play(answer: Any, case: Case) -> dict[str, object]:
-        now = asyncio.get_running_loop().time
+def scripted_exercise(
+    worked: Callable[..., Any], /, *stories: Case, limit: float = 0, **common: Unpack[Common]
+) -> Exercise:
+    """The answer gets the services, then any `limit`. It must call and end as `worked` does."""
+
+    async def play(answer: Any, case: Case) -> str:
         calls: list[str] = []
 
-        async def service(called: str, script: Sequence[tuple[float, Any]]) -> object:
+        async def service(called: str, script: Script) -> object:
             earlier = sum(call.startswith(called) for call in calls)
             seconds, result = script[min(earlier, len(script) - 1)]
             calls.append(f"{called} at {now():g} s")
@@ -37,46 +42,32 @@ def scripted_exercise(name: str, *stories: Case, **common: Unpack[Common]) -> Ex
 
         services = [partial(service, *each) for each in case["scripts"].items()]
         try:
-            result = await awaitable(answer(*services, *case["arguments"]), f"`{name}`")
-            ending = f"return {show(result)}"
+            work = answer(*services, limit) if limit else answer(*services)
+            ending = f"return {show(await awaitable(work, f'`{worked.__name__}`'))}"
         except (ConnectionError, LookupError, TimeoutError) as error:
             if type(error).__name__ not in ERRORS:
                 raise
             ending = f"raise {type(error).__name__}"
-        ending += f" at {now():g} s"
+        ended = now()
         await asyncio.sleep(10_000)  # for any task that was left behind to show itself
-        return {"calls": calls, "ending": ending}
+        return f"call {', '.join(calls) or 'nothing'}, and {ending} at {ended:g} s"
 
-    def judge(case: Case, run: Any) -> Iterator[Fault]:
-        require(isinstance(run, dict) and "ending" in run, "how it ended")
-        if (run["calls"], run["ending"]) != (case["calls"], case["ending"]):
-            yield Fault(
-                case["mistake"],
-                f"With {_in_words(case)}:\nYou call {', '.join(run['calls']) or 'nothing'}, and "
-                f"{run['ending']}.\nYou should call {', '.join(case['calls'])}, and "
-                f"{case['ending']}.",
-            )
+    def judge(case: Case, did: Any) -> Faults:
+        if did != (due := simulate(play(worked, case))):
+            yield Fault(case["mistake"], f"You {did}.\nYou should {due}.")
 
-    return Exercise(
-        name=name,
-        criteria=list(dict.fromkeys(each for story in stories for each in story["criteria"])),
-        cases=lambda seed: stories,
-        inputs=["scripts", "arguments"],
-        observe=lambda answer, case: simulate(play(answer, case)),
-        judge=judge,
-        describe=_in_words,
-        **common,
+    def describe(case: Case) -> str:
+        services = [
+            f"`{name}`, which {', then '.join(_in_words(*call) for call in script)}"
+            for name, script in case["scripts"].items()
+        ]
+        return "; ".join([*services, f"a limit of {limit} s"] if limit else services)
+
+    return practice_exercise(
+        worked, lambda seed: stories, judge, observe=play, describe=describe, **common
     )
 
 
-def _in_words(case: Case) -> str:
-    def call(seconds: float, result: Any) -> str:
-        return (
-            f"{f'raises {result}' if result in ERRORS else f'gives {show(result)}'} in {seconds} s"
-        )
-
-    services = [
-        f"`{name}`, which {', then '.join(call(*each) for each in script)}"
-        for name, script in case["scripts"].items()
-    ]
-    return "; ".join(services + [f"a limit of {each} s" for each in case["arguments"]])
+def _in_words(seconds: float, result: Any) -> str:
+    does = f"raises {result}" if result in ERRORS else f"gives {show(result)}"
+    return f"{does} in {seconds} s"

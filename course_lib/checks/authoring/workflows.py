@@ -1,11 +1,15 @@
 """For exercises whose answer is a workflow: its data, its static problems and its order."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
+from functools import partial
 from inspect import iscoroutine
-from typing import Any
+from typing import Any, Unpack
 
+from course_lib.checks.authoring.forms import Common, data_exercise
 from course_lib.checks.authoring.shapes import WRONG_SHAPE
-from course_lib.checks.engine.exercise import Fault, Mistake
+from course_lib.checks.authoring.worked import RIGHT
+from course_lib.checks.engine.exercise import Exercise, Fault, Faults, Mistake
+from course_lib.checks.graphs import Graph
 from course_lib.plots import plot_workflow
 from course_lib.workflow import Problem, Workflow
 
@@ -37,6 +41,24 @@ def definition_of(answer: object) -> dict[str, Any]:
     return answer.to_data()
 
 
+def workflow_exercise(
+    answer: Callable[[], Workflow],
+    judge: Callable[[Workflow], Faults],
+    criteria: Sequence[str] = (RIGHT,),
+    **common: Unpack[Common],
+) -> Exercise:
+    """Practice whose answer is a workflow, or a function like the worked `answer`."""
+    common["worked"] = answer
+    return data_exercise(
+        answer.__name__,
+        criteria=criteria,
+        read=lambda given: definition_of(given() if callable(given) else given),
+        shape=dict,
+        judge=lambda definition: judge(Workflow.from_data(definition)),
+        **common,
+    )
+
+
 def as_fault(workflow: Workflow, problem: Problem, criterion: str | None = None) -> Fault:
     """The validator's message under a sentence that is the same for all problems of its kind."""
     return Fault(
@@ -55,3 +77,13 @@ def upstream(workflow: Workflow, among: Container[str]) -> dict[str, set[str]]:
             deps = [dep for dep in workflow.tasks[node.name]["deps"] if dep in among]
             found[node.name] = set(deps).union(*(found[dep] for dep in deps))
     return found
+
+
+def races(workflow: Workflow, order: Graph, mistake: str, criterion: str | None = None) -> Faults:
+    """A fault for each arrow of `order` that no chain of the workflow's arrows keeps."""
+    before = upstream(workflow, workflow.by_name)
+    for later, task in order.items():
+        for earlier in (dep for dep in task["deps"] if dep not in before[later]):
+            why = f'No chain of arrows leads from "{earlier}" to "{later}". They would race.'
+            picture = partial(plot_workflow, workflow, marked=[earlier, later])
+            yield Fault(mistake, why, criterion, picture)

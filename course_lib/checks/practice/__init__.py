@@ -1,1 +1,1 @@
-"""The practice checks of the lessons, with their worked answers: one module a lesson."""
+"""The practice checks of the lessons, with their worked answers: one package a lesson."""

@@ -1,15 +1,14 @@
 """my_exercise: which ids arrive more than once?"""
 
-from collections.abc import Iterator
 from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise, show
 
 NEIGHBOURS = "finds an id that is repeated at once"
 APART = "finds repeats that are far apart"
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     """Smallest first. Each is built around its answer, which only the judge sees."""
     yield example(NEIGHBOURS, ids=["a", "a", "b"], repeated={"a"})
     yield example(APART, ids=["a", "b", "a"], repeated={"a"})
@@ -22,7 +21,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield example(APART, ids=ids + repeated, repeated=set(repeated))
 
 
-def judge(case: Case, found: set[str]) -> Iterator[Fault]:
+def judge(case: Case, found: set[str]) -> Faults:
     for missed in sorted(case["repeated"] - found):
         yield Fault("A repeated id is missing.", f"{show(missed)} arrives more than once.")
     for extra in sorted(found - case["repeated"]):

@@ -85,6 +85,6 @@ WRONG = {
         (TIMES | {"total with risk before reserve": 12}, "overlap another"),
         (TIMES | {"dead time of risk": 7}, "when does `risk` start"),
         (TIMES | {"dead time of charge": 3}, "both of its needs"),
-        (TIMES | {"total with no dead time": 9}, "end up waiting for"),
+        (TIMES | {"total with no dead time": 9}, "which ends last"),
     ],
 }

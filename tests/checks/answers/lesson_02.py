@@ -81,7 +81,7 @@ WRONG = {
         (never_both, "both root and leaf"),
     ],
     "add_exposure": [
-        (registering(["collect", "risk"], at_stake, None), 'added ["at_stake"]'),
+        (registering(["collect", "risk"], at_stake, None), 'added "at_stake"'),
         (registering(["risk", "collect"], at_stake), "in that order"),
         (registers_when_awaited, "a plain `def`"),
         (registering(["risk"], at_stake), "one argument for each"),

@@ -81,7 +81,7 @@ WRONG = {
     "remedies": [
         (KEY | {"a": "semaphore"}, "Only one call is ever under way"),
         (KEY | {"c": "semaphore"}, "Nothing is refused here"),
-        (KEY | {"d": "rate limiter"}, "Calls already start only"),
+        (KEY | {"d": "rate limiter"}, "Calls already start"),
     ],
     "all_or_stop": [
         (hides_the_error, "hidden from the caller"),

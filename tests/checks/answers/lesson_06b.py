@@ -76,7 +76,7 @@ WRONG = {
     ],
     "run_graph": [
         (on(run_levels), '"summarize" was ready at 6:30'),
-        (on(run_dag, lambda task: task | {"deps": sorted(task["deps"])}), "results in order"),
+        (on(run_dag, lambda task: task | {"deps": sorted(task["deps"])}), "in `deps` order"),
         (recursively, "do not each run once"),
     ],
 }

@@ -38,7 +38,7 @@ RIGHT = {
 
 WRONG = {
     "is_genuine": [
-        (comparing(str.__eq__), "Of its two signatures"),
+        (comparing(str.__eq__), "of its two signatures"),
         (comparing(lambda ours, header: ours in header.split(), all), "second of our two keys"),
         (comparing(lambda ours, header: ours in header), "something added"),
     ],
@@ -51,6 +51,6 @@ WRONG = {
     "stopped_by": [
         (STOPPED_BY | {"retried": "replay"}, "signs each attempt anew"),
         (STOPPED_BY | {"redated": "replay"}, "three things"),
-        (STOPPED_BY | {"no_offset": "profile"}, "has no offset"),
+        (STOPPED_BY | {"no_offset": "profile"}, "time offset"),
     ],
 }

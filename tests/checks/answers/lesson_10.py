@@ -78,14 +78,14 @@ WRONG = {
     "shipping_terms": [
         (TERMS | {"timeout": 3}, "healthy reply is cut off"),
         (TERMS | {"timeout": 12}, "costs too much"),
-        (TERMS | {"attempts": 5}, "before the outage is over"),
+        (TERMS | {"attempts": 5}, "during the outage"),
         (TERMS | {"attempts": 9, "backoff": 0.5}, "too often"),
         (TERMS | {"attempts": 0}, "cannot have these terms"),
         (TERMS | {"deadline": None}, "may take too long"),
     ],
     "to_raise": [
         (TO_RAISE | {"rounding": "intent"}, "a new key"),
-        (TO_RAISE | {"rerun": "intent"}, "second request"),
+        (TO_RAISE | {"rerun": "intent"}, "the second carry"),
         (TO_RAISE | {"recharge": "nothing"}, "The bank remembers"),
     ],
 }

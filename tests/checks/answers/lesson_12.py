@@ -85,7 +85,7 @@ RIGHT = {
 WRONG = {
     "book_once": [
         (booking(bool), "own record"),
-        (booking(tries=2), "book again each time"),
+        (booking(tries=2), "book again after each"),
         (booking(hides=[ConnectionError]), "An error from `find`"),
     ],
     "cut_off": [
@@ -97,7 +97,7 @@ WRONG = {
         (builds_asynchronously, "built by an `async def`"),
         (counts_at_the_start, "made again"),
         (remembers_the_order, "fails after the restart"),
-        (shipping(lambda booked, order: order in booked[-1:], effect="courier"), "Someone else"),
+        (shipping(lambda booked, order: order in booked[-1:], effect="courier"), "someone else"),
         (shipping(), "made again"),
         (shipping(effect="courier", key=["input.order_id"]), "made again"),
         (shipping(effect="courier"), "could have been asked"),

@@ -68,8 +68,8 @@ WRONG = {
         (whole_records, "its own result"),
     ],
     "homes": [
-        (HOMES | {"read today's exchange rate": "workflow"}, "would a replay get the same"),
-        (HOMES | {"wait two days": "activity"}, "occupies a worker"),
+        (HOMES | {"read today's exchange rate": "workflow"}, "Would a replay get the same"),
+        (HOMES | {"wait two days": "activity"}, "dies with its worker"),
         (HOMES | {"read a limit from a file": "workflow"}, "edit the file"),
     ],
     "forecasts": [

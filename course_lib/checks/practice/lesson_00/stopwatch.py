@@ -1,10 +1,8 @@
 """Minutes and seconds as text: a first exercise, to learn how a check works."""
 
 import re
-from collections.abc import Iterator
-from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise
+from course_lib.checks import Case, Cases, Fault, Faults, example, practice_exercise
 
 SPLITS, PADS = "splits a time into minutes and seconds", "writes the seconds with two digits"
 
@@ -14,12 +12,12 @@ def stopwatch(seconds: int) -> str:
     return f"{minutes}:{rest:02}"
 
 
-def cases(seed: int) -> Iterator[Case]:
-    for seconds in [75, 65, 110, 30, 120, 0, 1323, 3599, *Random(seed).sample(range(3600), 10)]:
+def cases(seed: int) -> Cases:
+    for seconds in 75, 65, 110, 30, 120, 0, 3599, *range(60, 3600, 263):
         yield example(PADS if seconds % 60 < 10 else SPLITS, seconds=seconds)
 
 
-def judge(case: Case, text: str) -> Iterator[Fault]:
+def judge(case: Case, text: str) -> Faults:
     if not (parts := re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", text)):
         yield Fault("The text is not two whole numbers with a colon between them.")
     elif (meant := 60 * int(parts[1]) + int(parts[2])) != case["seconds"]:
@@ -33,20 +31,15 @@ def judge(case: Case, text: str) -> Iterator[Fault]:
         yield Fault("The minutes have a zero in front.", "Only the seconds are padded.")
 
 
-exercise = function_exercise(
-    "stopwatch",
-    lesson="00_start_here",
-    criteria=[SPLITS, PADS],
-    cases=cases,
-    inputs=["seconds"],
-    returns=str,
-    judge=judge,
-    describe=lambda case: f"{case['seconds']} seconds",
+exercise = practice_exercise(
+    stopwatch,
+    cases,
+    judge,
+    describe="{seconds} seconds",
     hints=[
         "Try 65 seconds by hand. What does a stopwatch show after the colon?",
         "`//` gives the whole minutes, and `%` gives the seconds that are left.",
         'A format can pad a number with zeros: `f"{7:03}"` is "007".',
     ],
-    worked=stopwatch,
     lesson_learnt="The library has this as `clock`, and the lessons use it for every time.",
 )

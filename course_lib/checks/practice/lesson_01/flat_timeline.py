@@ -1,13 +1,10 @@
 """When each agent of a flat sequence starts and ends."""
 
-from collections.abc import Iterator
 from functools import partial
 from math import isclose
-from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Fault, function_exercise, show
-from course_lib.checks.graphs import PORTFOLIO_TASKS
+from course_lib.checks import Case, Cases, Fault, Faults, practice_exercise, show
 from course_lib.plots import plot_timelines
 from course_lib.runner import Span
 
@@ -21,25 +18,19 @@ def flat_timeline(durations: dict[str, int]) -> list[tuple[str, int, int]]:
     return spans
 
 
-def cases(seed: int) -> Iterator[Case]:
-    yield {"durations": {"collect": 30}}
-    yield {"durations": {"collect": 30, "risk": 60}}
-    yield {"durations": {"collect": 30, "risk": 60, "notify": 10}}
-    yield {"durations": {}}
-    chance = Random(seed)
-    for size in range(4, 9):
-        names = chance.sample(PORTFOLIO_TASKS.split(), size)
-        yield {"durations": {name: chance.randint(1, 9) * 10 for name in names}}
+def cases(seed: int) -> Cases:
+    agents = [("collect", 30), ("risk", 60), ("notify", 10), ("report", 60), ("archive", 25)]
+    for size in 1, 2, 3, 5, 0:
+        yield {"durations": dict(agents[:size])}
 
 
 def call(answer: Any, case: Case) -> object:
+    """A `Span` from the library will do for a tuple."""
     spans = answer(case["durations"])
-    if not isinstance(spans, list):
-        return spans
-    return [span[:3] if isinstance(span, Span) else span for span in spans]  # less its state
+    return [s[:3] if isinstance(s, Span) else s for s in spans] if type(spans) is list else spans
 
 
-def judge(case: Case, spans: list[tuple[str, float, float]]) -> Iterator[Fault]:
+def judge(case: Case, spans: list[tuple[str, float, float]]) -> Faults:
     durations = case["durations"]
     fault = partial(Fault, picture=partial(plot_timelines, {"your timeline": spans}))
     if [name for name, _, _ in spans] != list(durations):
@@ -60,20 +51,15 @@ def judge(case: Case, spans: list[tuple[str, float, float]]) -> Iterator[Fault]:
         free, why = end, f"{show(name)} ends"
 
 
-exercise = function_exercise(
-    "flat_timeline",
-    lesson="01_the_flat_baseline",
-    criteria=["each agent starts when the one before it ends"],
-    cases=cases,
-    inputs=["durations"],
+exercise = practice_exercise(
+    flat_timeline,
+    cases,
+    judge,
     call=call,
     returns=list[tuple[str, float, float]],
-    judge=judge,
     hints=[
         "When does the third agent start? What do you need to remember to know that?",
-        "Keep the time so far in a variable. Each agent starts then, and moves it on by its own "
-        "duration.",
+        "Keep the time so far in a variable. Each agent starts then, and adds its duration to it.",
     ],
-    worked=flat_timeline,
     lesson_learnt="The last end is the sum of the durations, whatever their order.",
 )

@@ -4,17 +4,13 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "order_times",
-    lesson="01_the_flat_baseline",
     choices=range(15),
     answers={
         "total": (14, "In a flat sequence, exactly one step is at work at any moment."),
         "total with risk before reserve": (14, "Does any step get shorter, or overlap another?"),
         "dead time of risk": (5, "When does `validate` end, and when does `risk` start?"),
         "dead time of charge": (0, "`charge` is not ready until both of its needs have ended."),
-        "total with no dead time": (
-            11,
-            "Start `reserve` and `risk` together. Which of them does `charge` end up waiting for?",
-        ),
+        "total with no dead time": (11, "If `reserve` and `risk` overlap, which ends last?"),
     },
     hints=[
         "Sketch the four bars on paper, and write the start and the end on each.",

@@ -4,13 +4,8 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "diagnoses",
-    lesson="03_topological_sort",
-    choices=["nothing", "cycle", "unknown dependency", "deps is a string", "task lost"],
     answers={
-        "A": (
-            "nothing",
-            "Follow the arrows in their own direction. Can you get back to where you began?",
-        ),
+        "A": ("nothing", "Follow the arrows in their own direction. Do you come back round?"),
         "B": ("unknown dependency", "Compare each name in `deps` with the keys, letter by letter."),
         "C": ("cycle", "What has to end before `charge` can start?"),
         "D": ("task lost", "How many entries does this dict have, once Python has read it?"),

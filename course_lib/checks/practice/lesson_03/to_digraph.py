@@ -1,14 +1,14 @@
 """A tasks dict as a networkx graph, with nothing lost."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import networkx as nx
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
+from course_lib.checks import Case, Fault, Faults, Mistake, expect, fault_at, show
+from course_lib.checks.authoring.graph_cases import only_tasks
 from course_lib.checks.authoring.shapes import WRONG_SHAPE
-from course_lib.checks.graphs import arrows
-from course_lib.checks.practice.lesson_03.graphs import sound_graphs
+from course_lib.checks.practice.graphs import graph_exercise
 from course_lib.plots import plot_graph
 
 
@@ -21,61 +21,37 @@ def to_digraph(tasks: dict[str, dict[str, list[str]]]) -> "nx.DiGraph[str]":
     return digraph
 
 
-def observe(answer: Any, case: Case) -> dict[str, object]:
+def observe(answer: Any, case: Case) -> object:
     digraph = answer(case["tasks"])
-    if isinstance(digraph, nx.Graph) and not digraph.is_directed():
-        raise Mistake("The graph's edges have no direction.", "Use `nx.DiGraph`, not `nx.Graph`.")
-    if not isinstance(digraph, nx.DiGraph):
+    if not isinstance(digraph, nx.Graph):
         found = "None. Is a `return` missing?" if digraph is None else f"{type(digraph).__name__}."
         raise Mistake(WRONG_SHAPE, f"Your result should be an `nx.DiGraph`, but it is {found}")
-    return {"nodes": list(digraph), "edges": list(digraph.edges())}
+    if not digraph.is_directed():
+        raise Mistake("The graph's edges have no direction.", "Use `nx.DiGraph`, not `nx.Graph`.")
+    return list(digraph), list(digraph.edges())
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
-    tasks = case["tasks"]
-    nodes = expect(observation["nodes"], list[str], "the list of nodes")
-    edges = observation["edges"]
-
-    def fault(misconception: str, detail: str, **marks: Any) -> Fault:
-        evidence = f"With {arrows(tasks)}, your graph {detail}."
-        return Fault(misconception, evidence, picture=lambda: plot_graph(tasks, **marks))
-
-    for node in nodes:
-        if node not in tasks:
-            yield fault("A node is no task.", f"has the node {show(node)}")
-            return
-    for tail, head in edges:
-        if tail not in tasks[head]["deps"]:
-            turned = head in tasks[tail]["deps"]
-            yield fault(
-                "An edge points backwards." if turned else "An edge is extra.",
-                f"has the edge {tail} -> {head}, but {show(head)} does not need {show(tail)}",
-                marked_edges=[(tail, head)],
-            )
-    for name, task in tasks.items():
-        for dep in task["deps"]:
-            if (dep, name) not in edges:
-                yield fault("An edge is missing.", f"lacks {dep} -> {name}", marked=[dep, name])
-    for name in tasks:
-        if name not in nodes:
-            yield fault("A task with no arrows is lost.", f"lacks {show(name)}", marked=[name])
+def judge(case: Case, seen: Any) -> Faults:
+    tasks, nodes, edges = case["tasks"], expect(seen[0], list[str], "the list of nodes"), seen[1]
+    only_tasks(nodes, tasks)
+    arrows = {(dep, name) for name in tasks for dep in tasks[name]["deps"]}
+    for tail, head in sorted(set(edges) - arrows):
+        mistake = "An edge points backwards." if (head, tail) in arrows else "An edge is extra."
+        why = f"Your graph has {tail} -> {head}, but {show(head)} does not need {show(tail)}."
+        yield Fault(mistake, why, picture=partial(plot_graph, tasks, marked_edges=[(tail, head)]))
+    for dep, name in sorted(arrows - set(edges)):
+        yield Fault("An edge is missing.", f"Your graph lacks {dep} -> {name}.", marked=[dep, name])
+    for name in sorted(tasks.keys() - nodes):
+        yield fault_at(name, "A task with no arrows is lost.", "is not in your graph.")
 
 
-exercise = Exercise(
-    name="to_digraph",
-    lesson="03_topological_sort",
-    criteria=["has every task as a node and every arrow as an edge"],
-    cases=lambda seed: ({"tasks": tasks} for tasks in sound_graphs(seed)),
-    inputs=["tasks"],
+exercise = graph_exercise(
+    to_digraph,
+    judge,
     observe=observe,
-    judge=judge,
-    describe=lambda case: arrows(case["tasks"]),
     hints=[
         "An edge brings its two ends into the graph. What brings in a task with no edges?",
-        "A `DiGraph` has `add_node(name)` and `add_edge(start, end)`. Adding a node that is there "
-        "already does no harm.",
+        "Use `add_node(name)` and `add_edge(start, end)`. Adding a node twice does no harm.",
     ],
-    worked=to_digraph,
-    lesson_learnt="When two programs disagree, the fault may be in either, or in the translation "
-    "between them.",
+    lesson_learnt="When two programs disagree, suspect each, and the translation between them.",
 )

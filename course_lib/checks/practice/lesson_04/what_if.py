@@ -1,23 +1,17 @@
 """A quiz: what does one change do to the portfolio's running time?"""
 
-from collections.abc import Sequence
-
 from course_lib.checks import quiz
 
-TIMES: Sequence[object] = ["3:11", "7:41", "8:11", "9:11", "10:41", "14:51", "18:11"]
+TIMES = ["3:11", "7:41", "8:11", "9:11", "10:41", "14:51", "18:11"]
+CHANGES = dict.fromkeys(["quick risk", "quick news", "audit", "forecast"], TIMES)
 
 exercise = quiz(
     "what_if",
-    lesson="04_parallel_levels",
-    choices=dict.fromkeys(["quick risk", "quick news", "audit", "forecast"], TIMES)
-    | {"workers": range(1, 7)},
+    choices={**CHANGES, "workers": range(1, 7)},
     answers={
         "quick risk": ("8:11", "Is `risk` on the critical path?"),
         "quick news": ("7:41", "Once `news` is quick, which chain is the slowest?"),
-        "audit": (
-            "8:11",
-            "When can `audit` start, and when does it end? Does anything wait for it?",
-        ),
+        "audit": ("8:11", "When does `audit` start and end? Does anything wait for it?"),
         "forecast": ("10:41", "`notify` waits for the last of its four inputs. Which is that?"),
         "workers": (3, "By dependency, how many bars overlap at most? Would one fewer do?"),
     },

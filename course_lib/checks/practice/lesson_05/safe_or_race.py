@@ -4,15 +4,9 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "safe_or_race",
-    lesson="05_races",
-    choices=["safe", "race"],
     answers={
         "a": ("safe", "Where in that line could the event loop switch to another task?"),
-        "b": (
-            "race",
-            "Python reads `total` before it works out the right-hand side. "
-            "What can happen while the task waits there?",
-        ),
+        "b": ("race", "Python reads `total` before the `await`. What can happen during the wait?"),
         "c": ("race", "How many lock objects are there, and who waits for which?"),
         "d": ("safe", "List what each node writes to. Does anything have two writers?"),
         "e": ("race", "Each run has one writer. How many writers does the file have?"),

@@ -4,16 +4,11 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "remedies",
-    lesson="06_limits_and_failure",
-    choices=["semaphore", "rate limiter", "thread"],
     answers={
         "a": ("rate limiter", "Only one call is ever under way. What is the service counting?"),
         "b": ("semaphore", "A query may take a second or an hour. What does the database count?"),
         "c": ("thread", "Nothing is refused here. Why can no other task move during the download?"),
-        "d": (
-            "semaphore",
-            "Calls already start only every 10 s. What grows when each one takes longer?",
-        ),
+        "d": ("semaphore", "Calls already start 10 s apart. What grows when each takes longer?"),
     },
     hints=[
         "Are too many calls under way, do too many start, or is the event loop blocked?",

@@ -1,16 +1,12 @@
 """find_levels: the student's own `resolve_levels`."""
 
-from collections.abc import Iterator
-from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
-from course_lib.checks.authoring.graph_cases import describe_graph, random_graphs
-from course_lib.checks.graphs import graph
-from course_lib.plots import plot_graph
+from course_lib.checks import Case, Fault, Faults, fault_at, show
+from course_lib.checks.practice.graphs import graph_exercise
 
 
-def find_levels(tasks: "dict[str, Any]") -> list[list[str]]:
+def find_levels(tasks: dict[str, Any]) -> list[list[str]]:
     levels: list[list[str]] = []
     placed: set[str] = set()
     while len(placed) < len(tasks):
@@ -20,14 +16,7 @@ def find_levels(tasks: "dict[str, Any]") -> list[list[str]]:
     return levels
 
 
-def cases(seed: int) -> Iterator[Case]:
-    yield example(tasks=graph("collect -> risk", "collect -> news"))
-    yield example(tasks=graph("collect -> news -> notify", "collect -> notify"))
-    yield example(tasks=graph("notify", "news", "collect -> news -> notify", "archive"))
-    yield from (example(tasks=tasks) for tasks in random_graphs(Random(seed), 12))
-
-
-def judge(case: Case, levels: list[list[str]]) -> Iterator[Fault]:
+def judge(case: Case, levels: list[list[str]]) -> Faults:
     tasks = case["tasks"]
     if sorted(name for level in levels for name in level) != sorted(tasks) or [] in levels:
         yield Fault("The levels do not hold each task exactly once.", "No level may be empty.")
@@ -35,32 +24,21 @@ def judge(case: Case, levels: list[list[str]]) -> Iterator[Fault]:
     level_of = {name: number for number, level in enumerate(levels) for name in level}
     for name, level in level_of.items():
         latest = max(tasks[name]["deps"], key=level_of.__getitem__, default=None)
-        where = f"{show(name)} is in level {level}"
         if latest and level <= level_of[latest]:
-            evidence = f"{where}, but needs {show(latest)}, in level {level_of[latest]}."
-            yield Fault(
-                "A task is not in a later level than all its dependencies.", evidence, marked=[name]
-            )
+            why = f"is in level {level}, but needs {show(latest)}, in level {level_of[latest]}."
+            yield fault_at(name, "A task is not in a later level than all its dependencies.", why)
         elif level > (earliest := level_of[latest] + 1 if latest else 0):
-            evidence = f"{where}, but could be in level {earliest}."
-            yield Fault("A task could be in an earlier level.", evidence, marked=[name])
+            why = f"is in level {level}, but could be in level {earliest}."
+            yield fault_at(name, "A task could be in an earlier level.", why)
 
 
-exercise = function_exercise(
-    "find_levels",
-    lesson="06b_tasks",
-    criteria=["puts each task one level after its latest dependency"],
-    cases=cases,
-    inputs=["tasks"],
-    returns=list[list[str]],
-    judge=judge,
-    describe=describe_graph,
-    picture=lambda case, marked=(): plot_graph(case["tasks"], marked=marked),
+exercise = graph_exercise(
+    find_levels,
+    judge,
     hints=[
         "Keep a set of the names that are placed. The next level is every other task whose "
         "dependencies are all in that set.",
         "Find the whole level before you add any of it to the set.",
     ],
-    worked=find_levels,
     lesson_learnt="This looks at every waiting task in each round. Kahn's countdowns avoid that.",
 )

@@ -1,20 +1,19 @@
 """first_price: ask every source at once, take the first price, and stop the rest."""
 
 import asyncio
-from collections.abc import Iterator
-from functools import partial
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, awaitable, example, require, show
-from course_lib.sim import simulate
+from course_lib.checks import Case, Cases, Fault, Faults, awaitable, example, show
+from course_lib.checks.authoring.call_log import Call, bars, now, service
+from course_lib.checks.authoring.worked import practice_exercise
 
 FIRST = "returns the first price, as soon as it arrives"
 FAILURES = "passes over sources that fail"
 STOPS = "leaves no source running"
 
 
-async def first_price(sources: "list[Any]") -> object:
+async def first_price(sources: list[Any]) -> object:
     tasks = [asyncio.create_task(source()) for source in sources]
     try:
         for next_price in asyncio.as_completed(tasks):
@@ -29,7 +28,7 @@ async def first_price(sources: "list[Any]") -> object:
         await asyncio.wait(tasks)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     """A source is the seconds that it takes and its price, or None if it fails."""
     yield example(FIRST, STOPS, sources=[(30, 46), (10, 45), (20, 47)])
     yield example(FIRST, sources=[(5, 0), (9, 31)])
@@ -41,29 +40,14 @@ def cases(seed: int) -> Iterator[Case]:
         yield example(FAILURES, sources=[(s, chance.choice([None, s % 90])) for s in waits])
 
 
-def observe(answer: Any, case: Case) -> object:
-    called: list[int] = []
-    running: set[int] = set()
-
-    async def source(number: int) -> int:
-        seconds, price = case["sources"][number]
-        called.append(number)
-        running.add(number)
-        try:
-            await asyncio.sleep(seconds)
-        finally:
-            running.discard(number)
-        if price is None:
-            raise ConnectionError("this source is down")
-        return int(price)
-
-    async def run() -> object:
-        sources = [partial(source, number) for number in range(len(case["sources"]))]
-        price = await awaitable(answer(sources), "`first_price`")
-        at = asyncio.get_running_loop().time()
-        return {"price": price, "at": at, "called": called, "running": sorted(running)}
-
-    return simulate(run())
+async def observe(answer: Any, case: Case) -> object:
+    calls: list[Call] = []
+    sources = [
+        service(calls, str(n), seconds, ConnectionError("it is down") if price is None else price)
+        for n, (seconds, price) in enumerate(case["sources"])
+    ]
+    price = await awaitable(answer(sources), "`first_price`")
+    return price, now(), [call["task"] for call in calls], len(calls) - len(bars(calls))
 
 
 def describe(case: Case) -> str:
@@ -73,36 +57,32 @@ def describe(case: Case) -> str:
     )
 
 
-def judge(case: Case, run: Any) -> Iterator[Fault]:
-    require(isinstance(run, dict) and "called" in run, "the calls")
+def judge(case: Case, seen: Any) -> Faults:
+    returned, ended, called, still_running = seen
     working = [source for source in case["sources"] if source[1] is not None]
     at, price = min(working, default=max(case["sources"], key=lambda source: source[0]))
-    got = f"With {describe(case)}, you returned {show(run['price'])} after {run['at']:g} s."
-    if sorted(run["called"]) != list(range(len(case["sources"]))):
+    got = f"You returned {show(returned)} after {ended:g} s."
+    if not len(called) == len(set(called)) == len(case["sources"]):
         yield Fault("The sources are not each called once.", got)
-    elif run["price"] != price:
+    elif returned != price:
         yield Fault("That is not the first price to arrive.", f"{got} It is {show(price)}.")
-    elif run["at"] != at:
+    elif ended != at:
         yield Fault("The price is not returned when it arrives.", f"{got} It was known at {at} s.")
-    elif run["running"]:
+    elif still_running:
         advice = "Cancelling is only a request: wait for the tasks after you cancel them."
         yield Fault("A slower source is still running.", f"{got} {advice}", STOPS)
 
 
-exercise = Exercise(
-    name="first_price",
-    lesson="06b_tasks",
-    criteria=[FIRST, FAILURES, STOPS],
-    cases=cases,
-    inputs=["sources"],
+exercise = practice_exercise(
+    first_price,
+    cases,
+    judge,
     observe=observe,
-    judge=judge,
     describe=describe,
     hints=[
         "Make a task for each source and keep the list, as you will need it to stop them.",
         "Loop over `asyncio.as_completed(tasks)`, with a `try` around each `await`.",
         "In a `finally`, cancel every task, then `await asyncio.wait(tasks)`.",
     ],
-    worked=first_price,
     lesson_learnt="Whoever starts a task must also see that it ends.",
 )

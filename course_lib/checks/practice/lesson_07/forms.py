@@ -4,21 +4,10 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "forms",
-    lesson="07_from_narrative_to_graph",
-    choices=["script", "workflow", "agent", "hybrid"],
     answers={
-        "thumbnails": (
-            "script",
-            "What would be lost if it died half-way and you simply ran it again?",
-        ),
-        "back_order": (
-            "workflow",
-            "It waits for weeks and moves money. Is any part of its path unknown?",
-        ),
-        "lost_parcel": (
-            "agent",
-            "Could you draw its steps beforehand? Is there a fixed process around it?",
-        ),
+        "thumbnails": ("script", "What is lost if it dies half-way and you simply run it again?"),
+        "back_order": ("workflow", "It waits for weeks and moves money. Is its path known?"),
+        "lost_parcel": ("agent", "Can you draw its steps, or a process around it, beforehand?"),
         "damage_claim": ("hybrid", "Is the whole of it open-ended, or only one part?"),
     },
     hints=[

@@ -1,12 +1,11 @@
 """Repair a workflow's definition. The judge rehearses it against the story."""
 
-from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
-from course_lib.checks import Fault, data_exercise, show
-from course_lib.checks.authoring.workflows import UNWALKABLE, as_fault, definition_of, upstream
-from course_lib.plots import plot_path, plot_workflow
+from course_lib.checks import Fault, Faults, Mistake, show
+from course_lib.checks.authoring.workflows import UNWALKABLE, as_fault, races, workflow_exercise
+from course_lib.checks.graphs import graph
+from course_lib.plots import plot_path
 from course_lib.workflow import Choice, End, Step, Workflow, problems, rehearse
 
 VALID, FAITHFUL = "passes static validation", "does what the story says"
@@ -17,12 +16,7 @@ PROMISES: list[tuple[str, dict[str, str], list[str], str]] = [
     ("An undeliverable address", {"check_address": "undeliverable"}, [], "rejected"),
 ]
 EFFECTS = ["relabel", "reroute", "confirm"]
-RELIES_ON = [
-    ("check_address", "relabel"),
-    ("check_address", "reroute"),
-    ("relabel", "confirm"),
-    ("reroute", "confirm"),
-]
+STORY = graph("check_address -> relabel -> confirm", "check_address -> reroute -> confirm")
 
 
 def redirect() -> Workflow:
@@ -40,57 +34,39 @@ def redirect() -> Workflow:
     )
 
 
-def judge(definition: dict[str, Any]) -> Iterator[Fault]:
-    workflow = Workflow.from_data(definition)
+def judge(workflow: Workflow) -> Faults:
     if lost := [name for name in ["check_address", "parcel", *EFFECTS] if name not in workflow]:
-        yield Fault("A node of the draft is missing.", f"Keep {show(lost)} under the same names.")
-        return
-    flaws = problems(workflow)
-    for flaw in flaws:
+        raise Mistake("A node of the draft is missing.", f"Keep {show(lost)} under the same names.")
+    for flaw in (flaws := problems(workflow)):
         yield as_fault(workflow, flaw, None if flaw.kind in UNWALKABLE else VALID)
     can_refuse = "undeliverable" in workflow["check_address"].outcomes
     if not (can_refuse and isinstance(workflow["parcel"], Choice)):
         advice = 'Keep the outcome "undeliverable", and keep "parcel" a Choice.'
         yield Fault("An outcome or the Choice of the draft is missing.", advice)
     elif not any(flaw.kind in UNWALKABLE for flaw in flaws):
-        yield from _broken_promises(workflow)
+        yield from broken_promises(workflow)
 
 
-def _broken_promises(workflow: Workflow) -> Iterator[Fault]:
+def broken_promises(workflow: Workflow) -> Faults:
     for who, given, effects, state in PROMISES:
         path = rehearse(workflow, given)
         done = [name for name in path.ran if name in EFFECTS]
         if (done, path.state) != (effects, state):
-            evidence = (
-                f'{who} should cause {show(effects)} and end as "{state}". '
-                f'It causes {show(done)} and ends as "{path.state}".'
-            )
+            why = f'{who} should cause {show(effects)} and end as "{state}". '
+            why += f'It causes {show(done)} and ends as "{path.state}".'
             picture = partial(plot_path, workflow, path)
-            yield Fault("One case does not go as the story says.", evidence, FAITHFUL, picture)
-    before = upstream(workflow, workflow.by_name)
-    for earlier, later in RELIES_ON:
-        if earlier not in before[later]:
-            evidence = f'No chain of arrows leads from "{earlier}" to "{later}". They would race.'
-            picture = partial(plot_workflow, workflow, marked=[earlier, later])
-            mistake = "An effect does not wait for what it relies on."
-            yield Fault(mistake, evidence, FAITHFUL, picture)
+            yield Fault("One case does not go as the story says.", why, FAITHFUL, picture)
+    yield from races(workflow, STORY, "An effect does not wait for what it relies on.", FAITHFUL)
 
 
-exercise = data_exercise(
-    "redirect",
-    lesson="07_from_narrative_to_graph",
+exercise = workflow_exercise(
+    redirect,
+    judge,
     criteria=[VALID, FAITHFUL],
-    read=lambda answer: definition_of(answer() if callable(answer) else answer),
-    shape=dict,
-    judge=judge,
     hints=[
-        "Fix what `problems` reports, and run it again: it checks joins only once all the"
-        " names are right.",
+        "Fix what `problems` reports, and run it again: it checks joins once all names are right.",
         "Only one of `relabel` and `reroute` ever runs. What kind of join does that call for?",
-        "The validator cannot see one fault. If the address is undeliverable, what stops "
-        "the parcel from being relabelled?",
+        "The validator misses one fault. If the address is undeliverable, what stops `relabel`?",
     ],
-    worked=redirect,
-    lesson_learnt="The validator does not know the story, so it cannot tell that an arrow is "
-    "missing.",
+    lesson_learnt="The validator does not know the story, so it cannot see a missing arrow.",
 )

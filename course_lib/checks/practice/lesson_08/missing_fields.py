@@ -1,9 +1,8 @@
 """Which required fields does an event lack?"""
 
-from collections.abc import Iterator
-from random import Random
+from itertools import combinations, product
 
-from course_lib.checks import Case, Fault, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, practice_exercise, show
 
 
 def missing_fields(event: dict[str, object]) -> set[str]:
@@ -11,22 +10,17 @@ def missing_fields(event: dict[str, object]) -> set[str]:
     return {name for name in required if not (isinstance(event.get(name), str) and event[name])}
 
 
-def cases(seed: int) -> Iterator[Case]:
-    whole = {"specversion": "1.0", "id": "7", "source": "/shop/web", "type": "order.placed"}
+def cases(seed: int) -> Cases:
+    whole = {"id": "7", "source": "/shop/web", "type": "order.placed", "specversion": "1.0"}
     yield {"event": whole | {"time": "2026-03-02T09:30:00Z", "data": {"total": 40}}}
-    yield {"event": whole}
-    for name in whole:
-        yield {"event": {key: value for key, value in whole.items() if key != name}}
-    yield {"event": whole | {"id": ""}}
-    yield {"event": whole | {"source": None}}
-    yield {"event": whole | {"id": 7}}
-    chance = Random(seed)
-    for _ in range(5):
-        kept = chance.sample([*whole], 3)
-        yield {"event": {name: chance.choice([whole[name], "", None, 1.0]) for name in kept}}
+    for size in 4, 3, 2, 0:
+        yield from ({"event": dict(kept)} for kept in combinations(whole.items(), size))
+    for name, value in product(whole, ["", None, 7, 1.0]):
+        yield {"event": whole | {name: value}}
+    yield {"event": {"id": "", "type": None}}
 
 
-def judge(case: Case, given: set[str]) -> Iterator[Fault]:
+def judge(case: Case, given: set[str]) -> Faults:
     event, right = case["event"], missing_fields(case["event"])
     for name in sorted(given - right):
         kind = "is there" if name in missing_fields({}) else "is not required"
@@ -39,19 +33,13 @@ def judge(case: Case, given: set[str]) -> Iterator[Fault]:
             yield Fault("A required field is not looked for.", f"It has no {show(name)}.")
 
 
-exercise = function_exercise(
-    "missing_fields",
-    lesson="08_events_and_the_dedup_ledger",
-    criteria=["reports exactly the required fields that are missing"],
-    cases=cases,
-    inputs=["event"],
-    returns=set[str],
-    judge=judge,
+exercise = practice_exercise(
+    missing_fields,
+    cases,
+    judge,
     hints=[
         "Four fields are required. `time` and `data` are not among them.",
         "`event.get(name)` gives None for an absent field, so one test covers both.",
     ],
-    worked=missing_fields,
-    lesson_learnt="Refuse an event that lacks one. If you made up an id, each retry would get "
-    "another, and look new.",
+    lesson_learnt="Refuse an event that lacks one: with a made-up id, each retry would look new.",
 )

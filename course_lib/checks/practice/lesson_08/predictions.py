@@ -4,23 +4,12 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "predictions",
-    lesson="08_events_and_the_dedup_ledger",
-    choices=["new", "duplicate", "conflict"],
     answers={
         "restart": ("duplicate", "The ledger is a file. What does a restart do to a file?"),
-        "double_click": (
-            "new",
-            "The ledger compares source and id. Does it know what an order is?",
-        ),
+        "double_click": ("new", "It compares source and id. Does it know what an order is?"),
         "late_retry": ("new", "What is left of the event after `forget`?"),
-        "forged": (
-            "conflict",
-            "Someone else has used this source and id first. Can the ledger tell?",
-        ),
-        "schedule": (
-            "duplicate",
-            "Both machines make the id from the date. Do their events differ?",
-        ),
+        "forged": ("conflict", "Someone else used this source and id first. Can the ledger tell?"),
+        "schedule": ("duplicate", "Both machines make the id from the date. Do the events differ?"),
     },
     hints=[
         "Answer with what the ledger will say, and not with what the shop would like to hear.",

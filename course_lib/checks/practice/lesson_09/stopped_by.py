@@ -4,22 +4,14 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "stopped_by",
-    lesson="09_the_front_door",
-    choices=["signature", "replay", "spec", "profile", "dedup", "nothing"],
     answers={
         "reformatted": ("signature", "The data is the same. Is it the data that is signed?"),
         "captured": ("replay", "Every byte is as the shop signed it. What has changed since?"),
         "redated": ("signature", "Which three things does the signature cover?"),
         "retried": ("dedup", "The shop signs each attempt anew, with the time of that attempt."),
-        "no_offset": (
-            "spec",
-            "The time has no offset. Whose rule asks for one: the spec's or only ours?",
-        ),
+        "no_offset": ("spec", "Whose rule asks for a time offset: the spec's, or only ours?"),
         "extension": ("profile", "Who forbids an extra attribute: the spec, or only our service?"),
-        "mtls": (
-            "nothing",
-            "mTLS identifies whoever is at the other end of the connection. Who is that here?",
-        ),
+        "mtls": ("nothing", "mTLS identifies the other end of the connection. Who is that here?"),
     },
     hints=[
         "Walk each delivery through the stages in order, and stop at the first that objects.",

@@ -3,13 +3,13 @@
 import asyncio
 from typing import Any
 
-from course_lib.checks import Case, example
-from course_lib.checks.authoring.scripted_calls import scripted_exercise
+from course_lib.checks import Case
+from course_lib.checks.authoring.scripted_calls import scripted_exercise, story
 
 ANSWERS, REMINDS = "returns the answer, or that it expired", "reminds once, and only if needed"
 
 
-async def ask_owner(answer: "Any", remind: "Any", expires: float) -> object:
+async def ask_owner(answer: Any, remind: Any, expires: float) -> object:
     answering = asyncio.create_task(answer())
     try:
         async with asyncio.timeout(expires):
@@ -21,39 +21,21 @@ async def ask_owner(answer: "Any", remind: "Any", expires: float) -> object:
         return "expired"
 
 
-def story(criterion: str, mistake: str, answer: tuple[int, str], ending: str) -> Case:
-    calls = ["answer at 0 s", "remind at 50 s"] if answer[0] > 50 else ["answer at 0 s"]
-    inputs = {"scripts": {"answer": [answer], "remind": [(5, None)]}, "arguments": [100]}
-    return example(criterion, **inputs, calls=calls, ending=ending, mistake=mistake)
+def replies(seconds: int, answer: str, criterion: str, mistake: str) -> Case:
+    return story(criterion, mistake, answer=[(seconds, answer)], remind=[(5, None)])
 
 
 exercise = scripted_exercise(
-    "ask_owner",
-    story(
-        REMINDS,
-        "An early answer should be returned at once, with no reminder.",
-        (20, "rejected"),
-        'return "rejected" at 20 s',
-    ),
-    story(
-        REMINDS,
-        "`answer()` should be called once, and keep running during the reminder.",
-        (80, "approved"),
-        'return "approved" at 80 s',
-    ),
-    story(
-        ANSWERS,
-        "The wait does not end at the expiry.",
-        (103, "approved"),
-        'return "expired" at 100 s',
-    ),
-    lesson="11_branches_and_endings",
+    ask_owner,
+    replies(20, "rejected", REMINDS, "An early answer needs no reminder: return it at once."),
+    replies(80, "approved", REMINDS, "`answer()` should be called once, and outlast the reminder."),
+    replies(103, "approved", ANSWERS, "The wait does not end at the expiry."),
+    limit=100,
     hints=[
         "Make `answer()` a task, so that it goes on while you do something else.",
         "`await asyncio.wait([task], timeout=seconds)` stops waiting without cancelling the task. "
         "Then ask `task.done()`.",
         "Put it all inside one `asyncio.timeout(expires)`.",
     ],
-    worked=ask_owner,
     lesson_learnt="A crash would lose this wait. An `Approval` is stored, so it survives one.",
 )

@@ -1,13 +1,12 @@
 """dispatch: a workflow that joins up after two optional steps."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from typing import Any
 
-from course_lib.checks import Fault, data_exercise, show
-from course_lib.checks.authoring.workflows import as_fault, definition_of, upstream
-from course_lib.plots import plot_path, plot_workflow
+from course_lib.checks import Fault, Faults, Mistake, show
+from course_lib.checks.authoring.workflows import as_fault, races, workflow_exercise
+from course_lib.checks.graphs import graph
+from course_lib.plots import plot_path
 from course_lib.workflow import Choice, End, Node, Step, Workflow, problems, rehearse
 
 PREPARATION: list[Node] = [
@@ -31,12 +30,10 @@ def dispatch() -> Workflow:
     )
 
 
-def judge(definition: dict[str, Any]) -> Iterator[Fault]:
-    workflow = Workflow.from_data(definition)
+def judge(workflow: Workflow) -> Faults:
     if "ship" not in workflow or any(node not in workflow.nodes for node in PREPARATION):
         advice = 'Keep the nodes of `PREPARATION` as they are, and add a step named "ship".'
-        yield Fault("A node is missing or changed.", advice)
-        return
+        raise Mistake("A node is missing or changed.", advice)
     if flaws := problems(workflow):
         yield as_fault(workflow, flaws[0])
         return
@@ -51,25 +48,18 @@ def judge(definition: dict[str, Any]) -> Iterator[Fault]:
             yield Fault("A parcel is never shipped.", story, picture=picture)
         elif path.state != ("completed" if customs == "done" else "rejected"):
             yield Fault("A path has the wrong ending.", story, picture=picture)
-    for name in sorted({"wrap", "customs"} - upstream(workflow, workflow.by_name)["ship"]):
-        story = f'No chain of arrows leads from "{name}" to "ship".'
-        picture = partial(plot_workflow, workflow, marked=[name, "ship"])
-        yield Fault("The parcel can leave before it is ready.", story, picture=picture)
+    order = graph("customs -> ship", "wrap -> ship")
+    yield from races(workflow, order, "The parcel can leave before it is ready.")
 
 
-exercise = data_exercise(
-    "dispatch",
-    lesson="11_branches_and_endings",
-    criteria=["ships each parcel when it is ready, unless customs refuses"],
-    read=lambda answer: definition_of(answer() if callable(answer) else answer),
-    shape=dict,
-    judge=judge,
+exercise = workflow_exercise(
+    dispatch,
+    judge,
     hints=[
         'Return `Workflow("dispatch", [*PREPARATION, ...])`. Each optional step needs a way '
         "round it, from the other branch of its choice.",
         "That makes two groups of alternatives, and a node has one `after_any`. Give one "
         "group a node of its own, and let `ship` come after that.",
     ],
-    worked=dispatch,
     lesson_learnt="Close each pair of branches with its own join, as you would close brackets.",
 )

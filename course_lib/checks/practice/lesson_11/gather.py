@@ -1,23 +1,18 @@
 """gather: one round of a bounded loop."""
 
-from collections.abc import Iterator
-from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, show
+from course_lib.checks import Case, Cases, Fault, Faults, practice_exercise, show
 from course_lib.checks.authoring.handlers import without_bugs
 from course_lib.sim import trial
 from course_lib.workflow import Again, Context, End, Step, StepError, Workflow
 
-STOCKTAKING = Workflow(
-    "stocktaking",
-    [
-        Step("gather", rounds=4, errors=["short"]),
-        End("completed", after=["gather"]),
-        End("rejected", after=["gather.short"]),
-        End("needs_human", after=["gather.exhausted"]),
-    ],
-)
+STOCKTAKING = [
+    Step("gather", rounds=4, errors=["short"]),
+    End("completed", after=["gather"]),
+    End("rejected", after=["gather.short"]),
+    End("needs_human", after=["gather.exhausted"]),
+]
 
 
 def gather(context: Context) -> int | Again:
@@ -32,32 +27,23 @@ def gather(context: Context) -> int | Again:
     return Again({"asked": asked, "lamps": lamps})
 
 
-def cases(seed: int) -> Iterator[Case]:
-    yield {"wanted": 2, "stock": [5]}
-    yield {"wanted": 6, "stock": [2, 0, 5, 9]}
-    yield {"wanted": 3, "stock": [1, 2, 4]}
-    yield {"wanted": 3, "stock": [1, 1]}
-    yield {"wanted": 4, "stock": [0, 1, 1, 2]}
-    yield {"wanted": 9, "stock": [1, 1, 1, 1, 9]}
-    chance = Random(seed)
-    for size in 3, 4, 6:
-        yield {"wanted": chance.randint(3, 12), "stock": chance.choices(range(5), k=size)}
+def cases(seed: int) -> Cases:
+    yield from ({"wanted": 2, "stock": [5]}, {"wanted": 6, "stock": [2, 0, 5, 9]})
+    for stock in [1, 2, 4], [1, 1], [0, 1, 1, 2], [1, 1, 1, 1, 9]:
+        yield from ({"wanted": wanted, "stock": stock} for wanted in (3, 4, 9))
 
 
-def observe(answer: Any, case: Case) -> tuple[object, object, int]:
-    run = without_bugs(trial(STOCKTAKING.bind(gather=answer), case))
+def observe(answer: Any, case: Case) -> object:
+    run = without_bugs(trial(Workflow("stocktaking", STOCKTAKING).bind(gather=answer), case))
     rounds = sum(entry.kind == "started" for entry in run.journal)
     return run.outcomes["gather"], run.results.get("gather"), rounds
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
-    outcome, output, rounds = observation
-    wanted, stock = case["wanted"], case["stock"]
+def judge(case: Case, seen: Any) -> Faults:
+    (outcome, output, rounds), wanted, stock = seen, case["wanted"], case["stock"]
     lamps = sum(stock[:rounds])
-    story = (
-        f"With {show(case)}, the step ends as {show(outcome)} after round {rounds}. "
-        f"The warehouses up to there hold {lamps} of the {wanted} lamps."
-    )
+    story = f"The step ends as {show(outcome)} after round {rounds}. "
+    story += f"The warehouses up to there hold {lamps} of the {wanted} lamps."
     if sum(stock[: rounds - 1]) >= wanted or (outcome == "exhausted" and lamps >= wanted):
         yield Fault("The loop goes on although there are enough.", story)
     elif outcome == "done" and lamps < wanted:
@@ -71,19 +57,14 @@ def judge(case: Case, observation: Any) -> Iterator[Fault]:
         yield Fault("The loop goes on after the last warehouse.", story)
 
 
-exercise = Exercise(
-    name="gather",
-    lesson="11_branches_and_endings",
-    criteria=["asks one warehouse in each round, and stops when it should"],
-    cases=cases,
-    inputs=["wanted", "stock"],
+exercise = practice_exercise(
+    gather,
+    cases,
+    judge,
     observe=observe,
-    judge=judge,
     hints=[
         "The handler starts afresh in every round. What two numbers must it carry over?",
-        "Add this round's warehouse. Then there are three ways out: enough, none left to "
-        "ask, and `Again` with the new state.",
+        "Add this round's warehouse. There are three ways out: enough, none left, or `Again`.",
     ],
-    worked=gather,
     lesson_learnt="The handler keeps the state and says when to stop. The engine counts rounds.",
 )

@@ -4,16 +4,11 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "runs_on",
-    lesson="12_crashes",
-    choices=[1, 2, "neither"],
     answers={
         "waiting": (1, "When is an instance's version chosen: when it begins, or when it wakes?"),
         "fresh": (2, "Which version does `start` give to an event that it has never seen?"),
         "redelivered": (1, "Does the ledger let a duplicate make a new instance?"),
-        "orphan": (
-            "neither",
-            "It began on version 1. Does the engine still have that on Saturday?",
-        ),
+        "orphan": ("neither", "It began on version 1. Does the engine still have that by then?"),
     },
     hints=[
         "The version is stored with the instance, in the transaction that admits its event.",

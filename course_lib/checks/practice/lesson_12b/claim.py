@@ -1,10 +1,9 @@
 """claim: give a free seat to one person, while another process is after it too."""
 
 import sqlite3
-from collections.abc import Iterator
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, example, expect, require, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, expect, practice_exercise, show
 from course_lib.checks.practice.lesson_12b.tables import table
 
 ALONE = "gives away a seat only if it exists and is free"
@@ -13,19 +12,13 @@ SEATS = {"1A": "Ada", "1B": None, "1C": None}
 RIVAL = "UPDATE seats SET owner = 'Rival' WHERE seat = ? AND owner IS NULL RETURNING seat"
 
 
-def claim(db: "sqlite3.Connection", seat: str, person: str) -> bool:
+def claim(db: sqlite3.Connection, seat: str, person: str) -> bool:
     update = "UPDATE seats SET owner = ? WHERE seat = ? AND owner IS NULL"
     return db.execute(update, [person, seat]).rowcount == 1
 
 
-def cases(seed: int) -> Iterator[Case]:
-    for seat, person in [
-        ("1B", "Bo"),
-        ("1A", "Bo"),
-        ("1A", "Ada"),
-        ("9Z", "Bo"),
-        ("1C", "O'Neill"),
-    ]:
+def cases(seed: int) -> Cases:
+    for seat, person in ("1B", "Bo"), ("1A", "Bo"), ("1A", "Ada"), ("9Z", "Bo"), ("1C", "O'Neill"):
         yield example(ALONE, seat=seat, person=person, rival_before=0)
     for statement in 1, 2, 3:
         yield example(RACE, seat="1B", person="Bo", rival_before=statement)
@@ -51,12 +44,11 @@ def describe(case: Case) -> str:
     return f"the seats {show(SEATS)} and claim(db, {show(case['seat'])}, {show(case['person'])})"
 
 
-def judge(case: Case, run: Any) -> Iterator[Fault]:
-    require(isinstance(run, dict) and run.get("seats"), "the seats")
+def judge(case: Case, run: Any) -> Faults:
     returned, seat = expect(run["returned"], bool), case["seat"]
     before = SEATS | {seat: "Rival"} if run["rival"] else SEATS
     free = before.get(seat, "") is None
-    got = f"With {describe(case)}, you returned {returned} and left {show(run['seats'])}."
+    got = f"You returned {returned} and left {show(run['seats'])}."
     if run["open"]:
         yield Fault("A transaction is left open.", f"{got} Nothing in it has been committed.")
     elif (returned, run["seats"]) == (free, before | {seat: case["person"]} if free else before):
@@ -70,19 +62,15 @@ def judge(case: Case, run: Any) -> Iterator[Fault]:
         yield Fault("The table is not as it should be afterwards.", got)
 
 
-exercise = Exercise(
-    name="claim",
-    lesson="12b_sqlite",
-    criteria=[ALONE, RACE],
-    cases=cases,
-    inputs=["seat", "person", "rival_before"],
+exercise = practice_exercise(
+    claim,
+    cases,
+    judge,
     observe=observe,
-    judge=judge,
     describe=describe,
     hints=[
         "One `UPDATE` is enough. Its `WHERE` can hold two conditions, joined by `AND`.",
         "`db.execute(...).rowcount` is 1 if a row met the conditions, and 0 if none did.",
     ],
-    worked=claim,
     lesson_learnt="A write that carries its own condition is called compare-and-set.",
 )

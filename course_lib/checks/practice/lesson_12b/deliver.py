@@ -2,19 +2,18 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Iterator
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, awaitable, example, expect, require, show
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, awaitable, example, expect, show
+from course_lib.checks.authoring.worked import practice_exercise
 from course_lib.checks.practice.lesson_12b.tables import table
-from course_lib.sim import simulate
 
 SENDS = "sends each message once, oldest first, and counts them"
 KEEPS = "keeps what could not be sent, and what is added meanwhile"
 CRASH = "would lose nothing, and repeat only one message, in a crash"
 
 
-async def deliver(db: "sqlite3.Connection", send: "Any") -> int:
+async def deliver(db: sqlite3.Connection, send: Any) -> int:
     removed = 0
     for key, text in db.execute("SELECT key, text FROM outbox ORDER BY rowid").fetchall():
         try:
@@ -25,14 +24,14 @@ async def deliver(db: "sqlite3.Connection", send: "Any") -> int:
     return removed
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield example(SENDS, CRASH, keys=["m-2", "m-1", "m-3"], failing=[], added=[])
     yield example(SENDS, keys=[], failing=[], added=[])
     yield example(KEEPS, keys=["m-1", "m-2", "m-3"], failing=["m-2"], added=[])
     yield example(KEEPS, keys=["m-1", "m-2"], failing=["m-1", "m-3"], added=["m-3"])
 
 
-def observe(answer: Any, case: Case) -> object:
+async def observe(answer: Any, case: Case) -> object:
     calls: list[dict[str, object]] = []
     with table("outbox", "key TEXT UNIQUE, text TEXT", [(k, "Hello") for k in case["keys"]]) as db:
 
@@ -47,10 +46,7 @@ def observe(answer: Any, case: Case) -> object:
             if key in case["failing"]:
                 raise ConnectionError("the mail service is down")
 
-        async def run() -> object:
-            return await awaitable(answer(db, send), "`deliver`")
-
-        returned = simulate(run())
+        returned = await awaitable(answer(db, send), "`deliver`")
         return {"returned": returned, "calls": calls, "left": waiting(), "open": db.in_transaction}
 
 
@@ -60,42 +56,35 @@ def describe(case: Case) -> str:
     return f"the outbox {show(case['keys'])}{added}{failing}"
 
 
-def judge(case: Case, run: Any) -> Iterator[Fault]:
-    require(isinstance(run, dict) and "calls" in run, "the calls of `send`")
-    keys, setting = case["keys"], f"With {describe(case)}:\n"
-    calls = [call for call in run["calls"] if call["sent"][0] not in case["added"]]
+def judge(case: Case, run: Any) -> Faults:
+    keys, calls = case["keys"], [c for c in run["calls"] if c["sent"][0] not in case["added"]]
     gone = [key for key in keys if key not in case["failing"]]
     if (sent := [call["sent"] for call in calls]) != [[key, "Hello"] for key in keys]:
-        yield Fault("The messages are not each sent once, in order.", f"{setting}You sent {sent}.")
-        return
+        raise Mistake("The messages are not each sent once, in order.", f"You sent {show(sent)}.")
     if run["open"] or any(call["open"] for call in calls):
-        evidence = f"{setting}Every other writer is locked out, and a crash would undo it all."
-        yield Fault("A transaction is open during `send`, or is left open.", evidence)
+        why = "Every other writer is locked out, and a crash would undo it all."
+        yield Fault("A transaction is open during `send`, or is left open.", why)
     for place, (key, call) in enumerate(zip(keys, calls, strict=True)):
-        during = f"{setting}While {show(key)} was being sent, it held {show(call['outbox'])}."
+        during = f"While {show(key)} was being sent, it held {show(call['outbox'])}."
         if key not in call["outbox"]:
             yield Fault("A message is removed before it is sent.", f"{during} A crash loses it.")
         elif set(keys[:place]) & set(gone) & set(call["outbox"]):
             yield Fault("Sent messages are kept too long.", f"{during} A crash repeats them all.")
     if run["left"] != [key for key in keys + case["added"] if key not in gone]:
-        yield Fault("The wrong messages are left.", f"{setting}It ended as {show(run['left'])}.")
+        yield Fault("The wrong messages are left.", f"It ended as {show(run['left'])}.")
     elif (count := expect(run["returned"], int)) != len(gone):
-        yield Fault("The count is wrong.", f"{setting}You removed {len(gone)}, and said {count}.")
+        yield Fault("The count is wrong.", f"You removed {len(gone)}, and said {count}.")
 
 
-exercise = Exercise(
-    name="deliver",
-    lesson="12b_sqlite",
-    criteria=[SENDS, KEEPS, CRASH],
-    cases=cases,
-    inputs=["keys", "failing", "added"],
+exercise = practice_exercise(
+    deliver,
+    cases,
+    judge,
     observe=observe,
-    judge=judge,
     describe=describe,
     hints=[
         "Read all the rows first, with `fetchall`. Then send and delete them one at a time.",
         "A statement outside a transaction is committed at once, so you need no `BEGIN` here.",
     ],
-    worked=deliver,
     lesson_learnt="Sending before removing can repeat a message, which its key makes harmless.",
 )

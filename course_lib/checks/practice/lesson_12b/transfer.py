@@ -1,10 +1,9 @@
 """transfer: two updates that happen together or not at all."""
 
 import sqlite3
-from collections.abc import Iterator
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, example, expect, require, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, expect, practice_exercise, show
 from course_lib.checks.practice.lesson_12b.tables import table
 
 MOVES = "moves the money only if both accounts exist and the payer has enough"
@@ -16,7 +15,7 @@ class DiskError(Exception):
     """The failure that a check makes a statement have."""
 
 
-def transfer(db: "sqlite3.Connection", payer: str, payee: str, cents: int) -> bool:
+def transfer(db: sqlite3.Connection, payer: str, payee: str, cents: int) -> bool:
     change = "UPDATE accounts SET cents = cents + ? WHERE name = ?"
     db.execute("BEGIN IMMEDIATE")
     with db:  # commits, or rolls back after an exception, as the lesson's `transaction` does
@@ -28,11 +27,10 @@ def transfer(db: "sqlite3.Connection", payer: str, payee: str, cents: int) -> bo
         return True
 
 
-def cases(seed: int) -> Iterator[Case]:
-    for payer, payee, cents in [
-        *(("Ada", "Bo", cents) for cents in (200, 500, 501)),
-        *[("Ada", "Cy", 200), ("Cy", "Ada", 200), ("O'Neill", "Ada", 70)],
-    ]:
+def cases(seed: int) -> Cases:
+    for cents in 200, 500, 501:
+        yield example(MOVES, payer="Ada", payee="Bo", cents=cents, failing=0)
+    for payer, payee, cents in ("Ada", "Cy", 200), ("Cy", "Ada", 200), ("O'Neill", "Ada", 70):
         yield example(MOVES, payer=payer, payee=payee, cents=cents, failing=0)
     for statement in range(1, 7):
         yield example(WHOLE, payer="Ada", payee="Bo", cents=200, failing=statement)
@@ -63,42 +61,35 @@ def describe(case: Case) -> str:
     return f"the accounts {show(ACCOUNTS)} and {call}"
 
 
-def judge(case: Case, run: Any) -> Iterator[Fault]:
-    require(isinstance(run, dict) and run.get("left"), "the accounts")
-    payer, payee, cents = case["payer"], case["payee"], case["cents"]
+def judge(case: Case, run: Any) -> Faults:
+    payer, payee, cents, returned = case["payer"], case["payee"], case["cents"], run["returned"]
     possible = payee in ACCOUNTS and ACCOUNTS.get(payer, 0) >= cents
     right = dict(ACCOUNTS)
     if possible and not run["failed"]:
         right |= {payer: ACCOUNTS[payer] - cents, payee: ACCOUNTS[payee] + cents}
-    event = f"`{run['failed'][0]}` failed" if run["failed"] else f"you returned {run['returned']}"
-    got = f"With {describe(case)}, {event}, and the accounts were then {show(run['left'])}."
+    event = f"`{run['failed'][0]}` failed" if run["failed"] else f"You returned {returned}"
+    got = f"{event}, and the accounts were then {show(run['left'])}."
     if run["open"]:
         yield Fault("A transaction is left open.", f"{got} Every other writer would be locked out.")
     elif run["failed"] and run["left"] != right:
         yield Fault("A failure leaves half a transfer behind.", got)
-    elif run["failed"] and run["returned"] is not None:
-        yield Fault(
-            "A failure is hidden from the caller.", f"{got} You returned {run['returned']}."
-        )
+    elif run["failed"] and returned is not None:
+        yield Fault("A failure is hidden from the caller.", f"{got} You returned {returned}.")
     elif run["left"] != right:
         yield Fault("The balances are wrong.", f"{got} They should be {show(right)}.")
-    elif not run["failed"] and run["returned"] != possible:
+    elif not run["failed"] and returned != possible:
         yield Fault("The result does not say whether the money moved.", got)
 
 
-exercise = Exercise(
-    name="transfer",
-    lesson="12b_sqlite",
-    criteria=[MOVES, WHOLE],
-    cases=cases,
-    inputs=["payer", "payee", "cents", "failing"],
+exercise = practice_exercise(
+    transfer,
+    cases,
+    judge,
     observe=observe,
-    judge=judge,
     describe=describe,
     hints=[
         "Put everything inside `with transaction(db):`, the looking as well as the changing.",
         "Look at both accounts before you change either. Returning from the block commits it.",
     ],
-    worked=transfer,
     lesson_learnt="Inside `BEGIN IMMEDIATE` it is safe to look and then write: nobody else can.",
 )

@@ -2,12 +2,8 @@
 
 from course_lib.checks import quiz
 
-FIELDS = ["input_ref", "prompt_version", "model_config", "result_fingerprint", "evaluation_version"]
-
 exercise = quiz(
     "causes",
-    lesson="13_model_and_agent_nodes",
-    choices=FIELDS,
     answers={
         "tightened": ("evaluation_version", "The reply is the same. Which field names the rules?"),
         "upgraded": ("model_config", "The prompt is the same. Which field names the model?"),

@@ -1,14 +1,13 @@
 """out_of_date: a validator that holds an agent's finding against its tool calls."""
 
-from collections.abc import Callable, Iterable, Iterator
-from random import Random
+from collections.abc import Iterator
 from typing import Any
 
 from course_lib.agents import Schema, ToolCall
-from course_lib.checks import Case, Fault, expect, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, expect, practice_exercise, show
 
 
-def out_of_date(finding: "Finding", calls: "list[ToolCall]") -> "Iterator[str]":
+def out_of_date(finding: "Finding", calls: list[ToolCall]) -> Iterator[str]:
     tracked = [c for c in calls if c.tool == "track" and c.args["order_id"] == finding.order_id]
     if not tracked:
         yield "this order was not tracked"
@@ -21,31 +20,26 @@ class Finding(Schema):
     status: str
 
 
-def cases(seed: int) -> Iterator[Case]:
-    pick = Random(seed).sample
-    ours, other = (f"A-{number}" for number in pick(range(10, 100), 2))
-    said, unsaid = pick(["lost", "delivered", "in_transit"], 2)
-    agrees, differs = ["track", ours, said], ["track", ours, unsaid]
-    for calls, sound, mistake in [
-        ([agrees], True, "A finding that agrees with the tracking is refused."),
-        ([], False, "A finding is believed although nothing was tracked."),
-        ([differs], False, "A finding that contradicts the tracking is believed."),
-        ([["track", other, said]], False, "The tracking of another order counts as evidence."),
-        *(
-            ([["track", alike, said]], False, "An order whose id looks alike counts as this one.")
-            for alike in (ours[:-1], f"{ours}0")
-        ),
-        ([["read_notes", ours, said]], False, "What another tool said counts as tracking."),
-        ([agrees, differs], False, "An old tracking is believed over a newer one."),
-        ([differs, agrees], True, "An old tracking overrules a newer one."),
-        ([agrees, ["track", other, unsaid]], True, "A later call about another order interferes."),
-        ([agrees, ["read_notes", ours, unsaid]], True, "A later call of another tool interferes."),
+def cases(seed: int) -> Cases:
+    finding = {"order_id": "A-17", "status": "lost"}
+    agrees, differs = ["track", "A-17", "lost"], ["track", "A-17", "delivered"]
+    for calls, mistake in [
+        ([agrees], "A finding that agrees with the tracking is refused."),
+        ([], "A finding is believed although nothing was tracked."),
+        ([differs], "A finding that contradicts the tracking is believed."),
+        ([["track", "A-52", "lost"]], "The tracking of another order counts as evidence."),
+        ([["track", "A-1", "lost"]], "An order whose id looks alike counts as this one."),
+        ([["track", "A-170", "lost"]], "An order whose id looks alike counts as this one."),
+        ([["read_notes", "A-17", "lost"]], "What another tool said counts as tracking."),
+        ([agrees, differs], "An old tracking is believed over a newer one."),
+        ([differs, agrees], "An old tracking overrules a newer one."),
+        ([agrees, ["track", "A-52", "delivered"]], "A later call about another order interferes."),
+        ([agrees, ["read_notes", "A-17", "delivered"]], "A later call of another tool interferes."),
     ]:
-        finding = {"order_id": ours, "status": said}
-        yield {"finding": finding, "calls": calls, "sound": sound, "mistake": mistake}
+        yield {"finding": finding, "calls": calls, "mistake": mistake}
 
 
-def call(answer: Callable[..., Iterable[str]], case: Case) -> object:
+def call(answer: Any, case: Case) -> Any:
     calls = [ToolCall(tool, {"order_id": order}, result) for tool, order, result in case["calls"]]
     return answer(Finding(**case["finding"]), calls)
 
@@ -55,26 +49,23 @@ def describe(case: Case) -> str:
     return f"the finding {show(case['finding'])}, after {', then '.join(calls) or 'no calls'}"
 
 
-def judge(case: Case, result: Any) -> Iterator[Fault]:
+def judge(case: Case, result: Any) -> Faults:
     if result is None or isinstance(result, str):
         yield Fault("The objection is returned, not yielded.", "Write `yield` where you object.")
-    elif bool(expect(result, list[str], "the objections that you yield")) == case["sound"]:
+    elif bool(expect(result, list[str], "what you yield")) != any(call(out_of_date, case)):
         yield Fault(case["mistake"])
 
 
-exercise = function_exercise(
-    "out_of_date",
-    lesson="13_model_and_agent_nodes",
-    criteria=["believes only the latest tracking of this order"],
-    cases=cases,
-    inputs=["finding", "calls"],
+exercise = practice_exercise(
+    out_of_date,
+    cases,
+    judge,
     call=call,
-    judge=judge,
+    returns=Any,
     describe=describe,
     hints=[
         "First pick out the calls that count: the right tool, and the right order.",
         "There may be none. If there are some, only the last one matters.",
     ],
-    worked=out_of_date,
     lesson_learnt="An agent can quote a real result and still mislead, by choosing which one.",
 )

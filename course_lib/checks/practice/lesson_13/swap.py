@@ -1,14 +1,12 @@
 """Swap: a schema for a model's reply."""
 
 import json
-from collections.abc import Iterator
-from random import Random
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from course_lib.agents import Schema, Unfit, parse
-from course_lib.checks import Case, Exercise, Fault, Mistake
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, practice_exercise
 from course_lib.checks.authoring.shapes import WRONG_SHAPE
 
 
@@ -30,14 +28,11 @@ SPOILT: list[tuple[dict[str, Any], str]] = [
 ]
 
 
-def cases(seed: int) -> Iterator[Case]:
-    order_id = f"A-{Random(seed).randrange(100, 10_000)}"
+def cases(seed: int) -> Cases:
     sound: dict[str, Any] = {"order_id": "A-7", "size": 40, "reason": "too_small"}
-    other = {"order_id": order_id, "size": 35, "reason": "too_large"}
-    for fields in [sound, other, sound | {"size": 48}]:
-        yield {"reply": json.dumps(fields), "mistake": ""}
-    for spoilt, mistake in SPOILT:
-        fields = {name: value for name, value in (sound | spoilt).items() if value is not ...}
+    other = sound | {"order_id": "A-6411", "size": 35, "reason": "too_large"}
+    for change, mistake in [(sound, ""), (other, ""), (sound | {"size": 48}, ""), *SPOILT]:
+        fields = {name: value for name, value in (sound | change).items() if value is not ...}
         yield {"reply": json.dumps(fields), "mistake": mistake}
 
 
@@ -51,26 +46,22 @@ def observe(answer: object, case: Case) -> str | None:
     return None
 
 
-def judge(case: Case, reason: Any) -> Iterator[Fault]:
+def judge(case: Case, reason: Any) -> Faults:
     if case["mistake"] and reason is None:
-        yield Fault(case["mistake"], f"Your schema accepts `{case['reply']}`.")
+        yield Fault(case["mistake"], "Your schema accepts it.")
     if not case["mistake"] and reason is not None:
-        yield Fault("A sound reply is refused.", f"For `{case['reply']}` it objects to: {reason}.")
+        yield Fault("A sound reply is refused.", f"Your schema objects to: {reason}.")
 
 
-exercise = Exercise(
-    name="Swap",
-    lesson="13_model_and_agent_nodes",
-    criteria=["accepts exactly the sound replies"],
-    cases=cases,
-    inputs=["reply"],
+exercise = practice_exercise(
+    Swap,
+    cases,
+    judge,
     observe=observe,
-    judge=judge,
     describe=lambda case: f"`{case['reply']}`",
     hints=[
         "Give each field a line, as in `Reading`. A field with no default is required.",
         "Both ends of the range are allowed: `ge` is at least, and `le` is at most.",
     ],
-    worked=Swap,
     lesson_learnt="A schema knows the form. Whether size 40 is in stock is a business rule.",
 )

@@ -4,15 +4,10 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "blame",
-    lesson="14_invoice_posting",
-    choices=["vendor", "OCR", "model", "both", "nobody"],
     answers={
         "us_date_order total": ("model", "This is no scan. Which line did the figure come from?"),
         "wrong_total total": ("vendor", "Compare reading and page. Then do the page's own sum."),
-        "ch_scan net": (
-            "OCR",
-            "Compare the page, the OCR's text and the reading. Which differs first?",
-        ),
+        "ch_scan net": ("OCR", "Compare page, OCR text and reading. Which differs first?"),
         "de_scan total": ("nobody", "The text has many mistakes. Is one of them in this field?"),
         "uk_scan date": ("both", "Is it the right one of the page's two dates? Is it as printed?"),
     },

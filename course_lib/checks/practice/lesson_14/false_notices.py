@@ -1,11 +1,10 @@
 """false_notices: audit the notifier's record against the books."""
 
-from collections.abc import Iterator
-from random import Random
+from itertools import permutations
 from typing import Any
 
 from course_lib.cases.invoices.services import Message, Posting
-from course_lib.checks import Case, Exercise, Fault, Mistake, expect
+from course_lib.checks import Case, Cases, Fault, Faults, diagnose, practice_exercise, show
 
 
 def false_notices(notices: list[Message], postings: list[Posting]) -> list[Message]:
@@ -16,23 +15,15 @@ def false_notices(notices: list[Message], postings: list[Posting]) -> list[Messa
     return [n for n in notices if not any(bears_out(posting, n) for posting in postings)]
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     """Each notice and posting is [at, vendor, number, total]."""
     notice = [5, "Elm", "7", "10.00"]
-    yield {"notices": [notice], "postings": []}
-    for place, value in [(0, 2), (0, 5), (0, 9), (1, "Fir"), (2, "8"), (3, "99.00")]:
-        yield {"notices": [notice], "postings": [[*notice[:place], value, *notice[place + 1 :]]]}
-    yield {"notices": [notice], "postings": [[at, *notice[1:]] for at in (2, 9)]}
-    yield {"notices": [notice], "postings": [[2, "Elm", "7", "99.00"], [2, "Fir", "7", "10.00"]]}
-    yield {"notices": [notice], "postings": [[2, "Elm", "7", "99.00"], [3, *notice[1:]]]}
-    yield {"notices": [notice], "postings": [[2, *notice[1:]], [3, "Elm", "7", "99.00"]]}
-    yield {"notices": [[1, *notice[1:]], notice, [7, *notice[1:]]], "postings": [notice]}
-    chance = Random(seed)
-    values: list[list[Any]] = [[*range(9)], ["Elm", "Fir"], ["7", "8"], ["10.00", "99.00"]]
-    for size in range(2, 10):
-        rows = [[chance.choice(each) for each in values] for _ in range(3 * size)]
-        notices = sorted(map(list, {tuple(row) for row in rows[:size]}))
-        yield {"notices": notices, "postings": sorted(rows[size:])}
+    changes = [(0, 2), (0, 5), (0, 9), (1, "Fir"), (2, "8"), (3, "99.00")]
+    near = [[*notice[:place], value, *notice[place + 1 :]] for place, value in changes]
+    for size in 0, 1, 2:
+        yield from ({"notices": [notice], "postings": [*some]} for some in permutations(near, size))
+    for posting in near:
+        yield {"notices": sorted(near), "postings": [posting]}
 
 
 def _records(case: Case) -> tuple[list[Message], list[Posting]]:
@@ -52,50 +43,32 @@ def describe(case: Case) -> str:
     return f"{listed('notices')} and {listed('postings')}"
 
 
-def observe(answer: Any, case: Case) -> object:
-    """Each notice that the answer lists, as its position."""
+def judge(case: Case, listed: list[Any]) -> Faults:
     notices, postings = _records(case)
-    found = answer(list(notices), postings)
-    if not isinstance(found, list | tuple | set | Iterator):
-        return found
-    return [notices.index(item) if item in notices else repr(item) for item in found]
+    for stray in (item for item in listed if item not in notices):
+        yield Fault("The result holds something that is no notice.", f"It holds {show(stray)}.")
+    for notice, (at, vendor, number, total) in zip(notices, case["notices"], strict=True):
+        totals = [p.total for p in postings if (p.vendor, p.number) == (vendor, number)]
+        signs = {
+            "A true notice is listed.": notice in listed,
+            "A notice that came before its posting is let through.": total in totals,
+            "A notice with another total than the books have is let through.": totals,
+            "A notice of an invoice that is not in the books is let through.": not totals,
+        }
+        if (notice in listed) != bool(false_notices([notice], postings)):
+            yield Fault(diagnose(signs), f"Look at `{vendor} {number} for {total} at {at} s`.")
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
-    notices, postings = _records(case)
-    listed, false = expect(observation, list[Any]), false_notices(notices, postings)
-    for stray in (item for item in listed if item not in range(len(notices))):
-        raise Mistake("The result holds something that is no notice.", f"It holds `{stray}`.")
-    for place, notice in enumerate(notices):
-        if (place in listed) == (notice in false):
-            continue
-        alike = [p for p in postings if (p.vendor, p.number) == (notice.vendor, notice.number)]
-        if place in listed:
-            misconception = "A true notice is listed."
-        elif any(posting.total == notice.total for posting in alike):
-            misconception = "A notice that came before its posting is let through."
-        elif alike:
-            misconception = "A notice with another total than the books have is let through."
-        else:
-            misconception = "A notice of an invoice that is not in the books is let through."
-        which = f"the notice of {notice.vendor} {notice.number} at {notice.at} s"
-        verb = "listed" if place in listed else "left out"
-        yield Fault(misconception, f"With {describe(case)}, you {verb} {which}.")
-
-
-exercise = Exercise(
-    name="false_notices",
-    lesson="14_invoice_posting",
-    criteria=["lists exactly the notices that were false when sent"],
-    cases=cases,
-    inputs=["notices", "postings"],
-    observe=observe,
-    judge=judge,
+exercise = practice_exercise(
+    false_notices,
+    cases,
+    judge,
+    call=lambda answer, case: answer(*_records(case)),
+    returns=list[Any] | set[Any],
     describe=describe,
     hints=[
         "For each notice, look for one posting that makes it true.",
         "That posting has the notice's vendor, number and total, and is not later than it.",
     ],
-    worked=false_notices,
     lesson_learnt="Judge a workflow by the services' records, not by the state that it reports.",
 )

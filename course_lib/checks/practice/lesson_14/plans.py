@@ -1,6 +1,5 @@
 """plans: find three stories that break a patched invoice workflow."""
 
-from collections.abc import Iterator
 from functools import partial
 from random import Random
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 from course_lib.cases import invoices
 from course_lib.cases.invoices.policy import DAY
 from course_lib.cases.invoices.services import CALLS
-from course_lib.checks import Fault, Mistake, counterexample_exercise, expect, show
+from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, expect, show
+from course_lib.checks.authoring.diagnosing import diagnose
 from course_lib.graph import did_you_mean
 from course_lib.plots import plot_story
 from course_lib.sim.crashes import Story
@@ -66,34 +66,25 @@ def _known(given: list[str], names: list[str], noun: str) -> None:
             raise Mistake(f"There is no such {noun}.", evidence)
 
 
-def judge(harm: str, plan: dict[str, Any]) -> Iterator[Fault]:
+def judge(harm: str, plan: dict[str, Any]) -> Faults:
     story = play(plan)
     posted, endings = len(story.services.accounts.postings), [s.state for s in story.endings]
-    if reason := _why_harmless(harm, posted, endings):
-        evidence = (
-            f"For {show(harm)} you gave {show(plan)}. "
-            f"Postings in the books: {posted}. Endings: {show(endings)}."
-        )
-        yield Fault(reason, evidence, picture=partial(plot_story, story.events, hide=["write"]))
-
-
-def _why_harmless(harm: str, posted: int, endings: list[str]) -> str | None:
-    if harm == "twice" and posted < 2:
-        return "The invoice is posted at most once in this story."
-    if harm == "disowned" and not posted:
-        return "Nothing is posted in this story."
-    if harm == "disowned" and "completed" in endings:
-        return "An instance ends as completed in this story."
-    if harm == "locked_out" and posted:
-        return "The invoice does reach the books in this story."
-    if harm == "locked_out" and "rejected" not in endings:
-        return "No upload is turned away in this story."
-    return None
+    signs = {
+        "The invoice is posted at most once": harm == "twice" and posted < 2,
+        "Nothing is posted": harm == "disowned" and not posted,
+        "An instance ends as completed": harm == "disowned" and "completed" in endings,
+        "The invoice does reach the books": harm == "locked_out" and posted,
+        "No upload is turned away": harm == "locked_out" and "rejected" not in endings,
+    }
+    if reason := diagnose(signs):
+        why = f"For {show(harm)} you gave {show(plan)}. "
+        why += f"Postings in the books: {posted}. Endings: {show(endings)}."
+        picture = partial(plot_story, story.events, hide=["write"])
+        yield Fault(f"{reason} in this story.", why, picture=picture)
 
 
 exercise = counterexample_exercise(
     "plans",
-    lesson="14_invoice_posting",
     goals=HARMS,
     shape=dict[str, Any],
     judge=judge,

@@ -4,7 +4,6 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "savings",
-    lesson="15_your_own_workflow",
     choices=[0, 20, 90, 220, 330, 420, 440],
     answers={
         "quick oceania": (0, "It is the slowest task of its level. Is it on the critical path?"),

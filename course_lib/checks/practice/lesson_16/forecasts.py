@@ -4,21 +4,14 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "forecasts",
-    lesson="16_on_a_real_engine",
     choices={
         "killed before": [0, 1, 2],
         "no key": ["completed", "failed", "needs_human"],
         **dict.fromkeys(["other source", "long after"], ["new", "duplicate", "conflict"]),
     },
     answers={
-        "killed before": (
-            1,
-            "The other worker finds no charge, and the step has a key. What next?",
-        ),
-        "no key": (
-            "needs_human",
-            "Can anyone tell whether the money moved? Would a repeat be safe?",
-        ),
+        "killed before": (1, "Another worker finds no charge, and the step has a key. What next?"),
+        "no key": ("needs_human", "Can anyone tell if the money moved? Would a repeat be safe?"),
         "other source": ("new", "Look at what the workflow id is made of."),
         "long after": ("new", "The server can refuse only an id that it still remembers."),
     },

@@ -4,8 +4,6 @@ from course_lib.checks import quiz
 
 exercise = quiz(
     "next_move",
-    lesson="17_a_real_job",
-    choices=["retry", "happened", "did not happen", "find out more"],
     answers={
         "outage": ("retry", "What does the bank do with a key that it has seen this morning?"),
         "listed": ("happened", "Would a bank that has forgotten the key recognise a repeat?"),

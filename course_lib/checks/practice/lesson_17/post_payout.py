@@ -1,11 +1,10 @@
 """post_payout: turn an HTTP reply into a result, a refusal or an unknown outcome."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, awaitable, example, require, show
-from course_lib.sim import simulate
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, awaitable, example, show
+from course_lib.checks.authoring.worked import practice_exercise
 from course_lib.workflow import StepError
 
 SENDS = "sends the payout once, with its key, and returns the receipt"
@@ -14,7 +13,7 @@ SILENCES = "claims nothing when the outcome is unknown"
 PAYOUT, KEY = {"id": "P-07", "cents": 2750}, "payout-P-07"
 
 
-async def post_payout(client: "Any", payout: dict[str, object], key: str) -> object:
+async def post_payout(client: Any, payout: dict[str, object], key: str) -> object:
     reply = await client.post("/payouts", json=payout, headers={"Idempotency-Key": key})
     if reply.status_code == 429:
         raise StepError("busy", retry_after=reply.headers.get("Retry-After"))
@@ -23,19 +22,18 @@ async def post_payout(client: "Any", payout: dict[str, object], key: str) -> obj
     return reply.raise_for_status().json()["receipt"]
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     """A status of 0 is a dropped connection."""
-    yield example(SENDS, status=201, headers={}, expected=["returns", "R-1"])
-    yield example(REFUSALS, status=402, headers={}, expected=["refuses", "declined", 0])
-    yield example(
-        REFUSALS, status=429, headers={"Retry-After": "7"}, expected=["refuses", "busy", 7]
-    )
-    yield example(REFUSALS, status=429, headers={}, expected=["refuses", "busy", 0])
+    refusal = 'raise StepError("{}", retry_after={})'.format
+    yield example(SENDS, status=201, headers={}, due='return "R-1"')
+    yield example(REFUSALS, status=402, headers={}, due=refusal("declined", 0))
+    yield example(REFUSALS, status=429, headers={"Retry-After": "7"}, due=refusal("busy", 7))
+    yield example(REFUSALS, status=429, headers={}, due=refusal("busy", 0))
     for status in 500, 504, 0:
-        yield example(SILENCES, status=status, headers={}, expected=["raises"])
+        yield example(SILENCES, status=status, headers={}, due="let an exception out")
 
 
-def observe(answer: Any, case: Case) -> object:
+async def observe(answer: Any, case: Case) -> object:
     import httpx2
 
     requests: list[object] = []
@@ -49,18 +47,17 @@ def observe(answer: Any, case: Case) -> object:
         reply = {"receipt": "R-1"} if case["status"] == 201 else {"error": "no"}
         return httpx2.Response(case["status"], json=reply, headers=case["headers"])
 
-    async def run() -> object:
-        client = httpx2.AsyncClient(base_url="http://bank", transport=httpx2.MockTransport(bank))
-        try:
-            return ["returns", await awaitable(answer(client, dict(PAYOUT), KEY), "`post_payout`")]
-        except StepError as refusal:
-            return ["refuses", refusal.code, float(refusal.retry_after or 0)]
-        except Exception as error:
-            if case["status"] in (201, 402, 429) or isinstance(error, Mistake) or not requests:
-                raise
-            return ["raises"]
-
-    return {"did": simulate(run()), "requests": requests}
+    client = httpx2.AsyncClient(base_url="http://bank", transport=httpx2.MockTransport(bank))
+    try:
+        did = f"return {show(await awaitable(answer(client, dict(PAYOUT), KEY), '`post_payout`'))}"
+    except StepError as refusal:
+        pause = float(refusal.retry_after or 0)
+        did = f"raise StepError({show(refusal.code)}, retry_after={pause:g})"
+    except Exception as error:
+        if SILENCES not in case["criteria"] or isinstance(error, Mistake) or not requests:
+            raise
+        did = "let an exception out"
+    return did, requests
 
 
 def describe(case: Case) -> str:
@@ -68,44 +65,28 @@ def describe(case: Case) -> str:
     return f"the status {case['status']}{headers}" if case["status"] else "a dropped connection"
 
 
-def _in_words(did: list[Any]) -> str:
-    if did[0] == "refuses":
-        return f"raise StepError({show(did[1])}, retry_after={did[2]:g})"
-    return f"return {show(did[1])}" if did[0] == "returns" else "let an exception out"
+def judge(case: Case, seen: Any) -> Faults:
+    did, requests = seen
+    if requests != [right := ["POST", "/payouts", PAYOUT, KEY]]:
+        why = f"As method, path, JSON and key, it got {show(requests)}, not {show(right)}."
+        yield Fault("The bank does not get one request with the payout and its key.", why)
+    elif did != case["due"] and SILENCES in case["criteria"]:
+        why = f"You {did}. The bank may have paid."
+        yield Fault("An unknown outcome is reported as a success or a refusal.", why)
+    elif did != case["due"]:
+        yield Fault("A reply is misread.", f"You {did}. You should {case['due']}.")
 
 
-def judge(case: Case, run: Any) -> Iterator[Fault]:
-    require(isinstance(run, dict) and run.get("did"), "how the call ended")
-    if run["requests"] != [right := ["POST", "/payouts", PAYOUT, KEY]]:
-        yield Fault(
-            "The bank does not get one request with the payout and its key.",
-            f"As method, path, JSON and key, it got {show(run['requests'])}, not {show(right)}.",
-        )
-    elif run["did"] != case["expected"]:
-        got = f"With {describe(case)}, you {_in_words(run['did'])}."
-        if case["expected"] == ["raises"]:
-            yield Fault(
-                "An unknown outcome is reported as a success or a refusal.",
-                f"{got} The bank may have paid.",
-            )
-        else:
-            yield Fault("A reply is misread.", f"{got} You should {_in_words(case['expected'])}.")
-
-
-exercise = Exercise(
-    name="post_payout",
-    lesson="17_a_real_job",
-    criteria=[SENDS, REFUSALS, SILENCES],
-    cases=cases,
-    inputs=["status", "headers"],
+exercise = practice_exercise(
+    post_payout,
+    cases,
+    judge,
     observe=observe,
-    judge=judge,
     describe=describe,
     hints=[
         "Test `reply.status_code` for the two refusals first. A missing header is `None` from "
         "`reply.headers.get`, which `StepError` accepts.",
         "`reply.raise_for_status()` raises for every other failure. Catch nothing.",
     ],
-    worked=post_payout,
     lesson_learnt="Only a refusal that the service documents means that nothing happened.",
 )
