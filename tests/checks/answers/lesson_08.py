@@ -1,5 +1,7 @@
 """Other answers to the practice of lesson 08."""
 
+from course_lib import DedupLedger
+
 REQUIRED = {"id", "source", "specversion", "type"}
 PREDICTIONS = {
     "schedule": "Duplicate",
@@ -18,11 +20,16 @@ def looking_back(key=lambda e: (e["source"], e["id"]), data=lambda e: e["data"],
     return lambda events: [verdict(event, events[:place]) for place, event in enumerate(events)]
 
 
+def by_the_ledger(events):
+    with DedupLedger(":memory:") as ledger:
+        return [ledger.admit(e["source"], e["id"], e["data"]).outcome for e in events]
+
+
 RIGHT = {
     "missing_fields": [
         lambda event: list(REQUIRED - {k for k, v in event.items() if type(v) is str and v})
     ],
-    "verdicts": [looking_back()],
+    "verdicts": [looking_back(), by_the_ledger],
     "predictions": [PREDICTIONS],
 }
 
