@@ -10,6 +10,8 @@ from pathlib import Path
 
 import nbgrader
 from filelock import FileLock, Timeout
+from nbgrader.api import Course, Gradebook
+from nbgrader.coursedir import CourseDirectory
 
 from course_lib.grading.course import CourseError
 from course_lib.grading.disk import NO_ROOM
@@ -18,6 +20,12 @@ from course_lib.grading.records import GRADES
 TESTED_NBGRADER = "0.9.6"  # as in pyproject.toml
 LOCKED = "Another program has locked the gradebook: close it, and run this again."
 FULL = "A disk is full: free some space in the course's folder and the temporary one, then retry."
+SQLITE_ERRORS = {
+    ("SQLITE_BUSY", "SQLITE_LOCKED"): LOCKED,
+    ("SQLITE_FULL",): FULL,
+    ("SQLITE_NOTADB", "SQLITE_CORRUPT"): "The gradebook is damaged: put your backup in its place.",
+    ("SQLITE_READONLY", "SQLITE_CANTOPEN"): "The gradebook cannot be written: check who owns it.",
+}
 
 
 class CannotConfine(CourseError):
@@ -46,6 +54,13 @@ def require_tested_nbgrader() -> None:
         )
 
 
+def require_gradebook(coursedir: CourseDirectory) -> None:
+    """Try a write first. nbgrader would answer a lock with a traceback and wrong advice."""
+    with plain_errors(), Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+        gradebook.db.query(Course).update({"id": Course.id}, False)
+        gradebook.db.commit()
+
+
 @contextmanager
 def only_grader(root: str) -> Iterator[None]:
     """Keep a second run out of this course. The lock ends with its process, however that ends."""
@@ -60,7 +75,7 @@ def only_grader(root: str) -> Iterator[None]:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """Turn a locked gradebook or a full disk into a CourseError, whatever has wrapped it."""
+    """Turn an unusable gradebook or a full disk into a CourseError, whatever has wrapped it."""
     try:
         yield
     except Exception as error:
@@ -80,6 +95,4 @@ def _sentence(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return FULL
     name = getattr(error, "sqlite_errorname", "") if isinstance(error, sqlite3.Error) else ""
-    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-        return LOCKED
-    return FULL if name == "SQLITE_FULL" else ""
+    return next((text for codes, text in SQLITE_ERRORS.items() if name.startswith(codes)), "")

@@ -14,6 +14,7 @@ from nbgrader.utils import capture_log, is_grade, is_locked, is_solution, is_tas
 
 from course_lib.grading.cells import grade_id, is_as_released
 from course_lib.grading.course import CourseError, find_assignments
+from course_lib.grading.guards import require_gradebook
 from course_lib.grading.releases import remember_release
 
 
@@ -133,6 +134,7 @@ def build(course: NbGraderAPI, name: str | None = None) -> list[str]:
                     f"{path} holds someone's answers, which building would erase. "
                     "Move it elsewhere first."
                 )
+    require_gradebook(course.coursedir)  # nbgrader deletes an assignment that it fails to build
     for assignment in assignments:
         _remember(course, assignment, release)
         _generate(course, assignment)

@@ -38,6 +38,7 @@ from course_lib.grading.records import Status, read_record, record_path
 from course_lib.grading.scheme import all_items, read_scheme
 
 LATE = "Canvas marks this submission as late. No points are taken off."
+TAKEN_AWAY = "The work that was graded is no longer under submitted/."
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,11 @@ def load_results(
 
     @cache
     def own_result(student: str) -> Result:
-        return _result(coursedir, assignment, student, version, entries.get(student))
+        result = _result(coursedir, assignment, student, version, entries.get(student))
+        # With no folders left at all, the term is archived, and its scores stand.
+        if receipts and student not in receipts and result.status != "missing":
+            return Result(student, "missing", points, [TAKEN_AWAY])
+        return result
 
     @cache
     def work_of(student: str) -> str:
@@ -177,7 +182,8 @@ def load_results(
 
 
 def _to_report(everyone: set[str], receipts: dict[str, Receipt]) -> list[str]:
-    """While work is anonymous, nobody is known to be missing. Later, pseudonyms are nobody."""
+    """While work is anonymous, nobody is known to be missing. Former ids are nobody."""
+    everyone = everyone - {receipt.formerly for receipt in receipts.values()}
     pseudonyms = set(filter(PSEUDONYM.fullmatch, everyone))
     anonymous = {receipts[each].platform for each in pseudonyms & receipts.keys()}
     named = {receipts[each].platform for each in receipts.keys() - pseudonyms}

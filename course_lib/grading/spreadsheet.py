@@ -6,7 +6,8 @@ from typing import Any
 
 from nbgrader.plugins import ExportPlugin
 
-from course_lib.grading.course import by_number, submitters
+from course_lib.grading.course import CourseError, by_number, submitters
+from course_lib.grading.guards import require_gradebook
 from course_lib.grading.paper import Item
 from course_lib.grading.records import GRADES
 from course_lib.grading.results import Result, load_results
@@ -34,6 +35,13 @@ def write_csv(path: Path, items: list[Item], results: list[Result]) -> None:
 class ExportTotals(ExportPlugin):  # type: ignore[misc]
     """`nbgrader export`, whose own file gives 0 for work that is unreadable or not yet marked."""
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        try:
+            require_gradebook(self.parent.coursedir)
+        except CourseError as error:
+            self.parent.fail(str(error))
+
     def export(self, gradebook: Any) -> None:
         places = self.parent.coursedir
         names = [each.name for each in gradebook.assignments if submitters(places, each.name)]
@@ -43,16 +51,19 @@ class ExportTotals(ExportPlugin):  # type: ignore[misc]
             for each in gradebook.students
             if not self.student or each.id in map(str, self.student)
         }
+        reported: set[str] = set()  # pseudonyms and former ids are in the gradebook, but are nobody
         for name in sorted(names, key=by_number):
             if self.assignment and name not in map(str, self.assignment):
                 continue
             results = load_results(self.parent, name)
             totals = {each.student: each.not_final or each.score for each in results}
+            reported.update(totals)
             header.append(f"{name} ({results[0].points:g})")
             for student, row in rows.items():
                 row.append(totals.get(student))
         path = Path(self.to or Path(places.root, GRADES, "totals.csv"))
-        _write(path, [header, *(rows[student] for student in sorted(rows))])
+        students = [each for each in sorted(rows) if each in reported or not reported]
+        _write(path, [header, *(rows[student] for student in students)])
         self.log.info("The totals are in %s", path)
 
 

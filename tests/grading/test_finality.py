@@ -208,3 +208,13 @@ def test_formgrader_takes_off_a_late_penalty_and_names_a_student_by_id(room):
     assert [(row["score"], row["last_name"], row["first_name"]) for row in rows] == [
         (0, "ada", "")
     ] * 6
+
+
+def test_a_score_goes_with_work_that_is_moved_but_outlasts_archiving(room):
+    submitted = room.root / "submitted"
+    submitted.rename(archive := room.root / "archive")
+    assert room.results()["ada"].final
+    archive.rename(submitted)
+    (submitted / "ada").rename(submitted / "bo")
+    scores = {student: result.score for student, result in room.grade().items()}
+    assert scores == {"ada": None, "bo": 9}

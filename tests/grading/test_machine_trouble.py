@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from nbgrader.apps import ExportApp
 
 from course_lib.cli import main
 from course_lib.grading import batch, confirming, disk
@@ -20,6 +21,7 @@ from course_lib.grading.guards import only_grader
 from course_lib.grading.kernel import client
 from course_lib.grading.marking import mark
 from course_lib.grading.scheme import read_scheme
+from tests.grading.test_regrading import nbgrader
 
 # For the long form of the test of freezes, set COURSE_FREEZES="20 60": how many, and the longest.
 FREEZES, LONGEST_FREEZE = map(int, os.environ.get("COURSE_FREEZES", "4 6").split())
@@ -83,6 +85,26 @@ def test_a_locked_gradebook(classroom, monkeypatch, capsys):
         assert "locked the gradebook" in one_sentence(capsys)
     assert main(["grade", "tiny"]) == 0
     assert (classroom.results()["ada"].score, classroom.results()["ada"].final) == (10, True)
+
+
+@pytest.mark.parametrize("trouble", ["locked", "damaged"])
+def test_build_and_export_name_a_gradebook_that_they_cannot_use(
+    classroom, monkeypatch, capsys, trouble
+):
+    monkeypatch.chdir(classroom.root)
+    path = classroom.root / "gradebook.db"
+    classroom.configure(f"c.CourseDirectory.db_url = {f'sqlite:///{path}?timeout=0.1'!r}")
+    assert main(["build", "tiny"]) == 0
+    with closing(sqlite3.connect(path)) as other:
+        if trouble == "locked":
+            other.execute("BEGIN IMMEDIATE")
+        else:
+            path.write_bytes(b"not a database")
+        assert main(["build", "tiny"]) == 2
+        [sentence] = capsys.readouterr().err.splitlines()
+        with pytest.raises(SystemExit):
+            nbgrader(ExportApp)
+    assert trouble in sentence and (classroom.root / "exercises/tiny/tiny.ipynb").exists()
 
 
 def test_a_second_run(classroom, monkeypatch, capsys):

@@ -32,6 +32,17 @@ class Claims:
 
     def remember(self, sender: Sender, student: str) -> None:
         self._owners[self._key(sender)] = student
+        self._save()
+
+    def correct(self, key: str, wrong: str, right: str) -> bool:
+        """Whether the sender with this key had been matched to `wrong`. Now it is to `right`."""
+        found = [k for k, owner in self._owners.items() if owner == wrong and k.endswith(f" {key}")]
+        if found:
+            self._owners |= dict.fromkeys(found, right)
+            self._save()
+        return bool(found)
+
+    def _save(self) -> None:
         self._path.parent.mkdir(exist_ok=True)
         draft = self._path.with_suffix(".part")
         draft.write_text(json.dumps(self._owners, indent=1, ensure_ascii=False), encoding="utf-8")

@@ -14,13 +14,17 @@ from course_lib.grading.intake.claims import Claims
 from course_lib.grading.intake.files import File, list_files
 from course_lib.grading.intake.layouts import Sender, Upload, sort_by_sender
 from course_lib.grading.intake.matching import Match, describe, match_senders
-from course_lib.grading.intake.names import squash
+from course_lib.grading.intake.names import PSEUDONYM, squash
 from course_lib.grading.intake.people import Person
 from course_lib.grading.intake.placing import Folders
 from course_lib.grading.intake.recognise import fingerprint
 from course_lib.grading.intake.roster import Roster, enrol
 
 ANONYMOUS = "This download is anonymous, so its work is graded under the platform's pseudonyms."
+NAMES_ARE_KNOWN = (
+    "This download is anonymous, but work has been collected under students' names already. "
+    "Download it with their names or, for Moodle, add --sheet with a worksheet that shows them."
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def collect(places: CourseDirectory, assignment: str, source: Path, roster: Rost
         raise CourseError(f"{source} overlaps {submitted}. To grade what is there, omit --from.")
     solutions = folder_of(places, "source", assignment)
     notebooks = [fingerprint(path) for path in sorted(solutions.glob("*.ipynb"))]
-    folders = Folders(places, assignment)
+    folders = Folders(places, assignment, roster.students.people)
     with ExitStack() as stack:
         uploads, strays = sort_by_sender(list_files(source, stack), roster.students)
         problems = [refused(file) for file in strays if file.refusal]
@@ -55,9 +59,12 @@ def collect(places: CourseDirectory, assignment: str, source: Path, roster: Rost
             del uploads[sender]
         matches = match_senders(uploads, roster, Claims(places.root, assignment), folders.before)
         matches |= {sender: Match([], doubt=_nobodys(sender)) for sender in loose}
-        if any(
-            sender.anonymous and [sender.label] == matches[sender].students for sender in uploads
-        ):
+        if hidden := {
+            s.platform for s in uploads if s.anonymous and [s.label] == matches[s].students
+        }:
+            named = (r for s, r in folders.before.items() if not PSEUDONYM.fullmatch(s))
+            if any(each.platform in hidden and not each.group for each in named):
+                raise CourseError(NAMES_ARE_KNOWN)
             problems.append(ANONYMOUS)
         with Gradebook(places.db_url, places.course_id) as gradebook:
             enrol(gradebook, [each for item in matches.items() for each in _people(*item)])
@@ -92,7 +99,11 @@ def _is_it_a_group(sender: Sender, match: Match, roster: Roster) -> str:
     if sender.platform != "Canvas" or not (roster.file and match.sure) or match.group:
         return ""
     student = roster.students.people.get(match.students[0], Person())
-    if sender.anonymous or match.partners or squash(student.last_name) in squash(sender.label):
+    name = sender.person.name  # Canvas may have left out every letter of it that is not ASCII
+    is_theirs = student.id in roster.students.named(name) or squash(student.last_name) in squash(
+        name
+    )
+    if sender.anonymous or match.partners or is_theirs or not name:
         return ""
     return (
         f'{student.id}: Canvas names this work "{sender.person.name}". If that is a group, give '

@@ -35,6 +35,7 @@ HEADERS = {
 EMAIL = re.compile(r"[^\s@,;]+@[^\s@,;]+\.\w+")
 IDENTIFIER = re.compile(r"(?P<word>\D+?) *(?P<seat>\d+)")  # Moodle's "Participant 4711"
 NUMBER = re.compile(r"\d[\d.,]*")
+TWO_DECIMALS = re.compile(r"\d+[.,]\d\d")  # as Moodle writes a maximum
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) *(?:\[(?P<points>[^\[]*)\])? *\|(?P<id>\d+)")
 YES_OR_NO = re.compile(r"[^\W\d]{1,4}")
 IN_BRACKETS = re.compile(r".+[(（](.+)[)）]")
@@ -58,7 +59,8 @@ def recognise_columns(header: Sequence[str], rows: Rows) -> Columns:
     for place, name in enumerate(header):
         if name and not EMAIL.fullmatch(name) and _all(EMAIL, rows, place):
             places.setdefault("email", place)
-    if worksheet := _worksheet(header, rows, places):
+    # The last row may be a total that the instructor added.
+    if worksheet := _worksheet(header, rows, places) or _worksheet(header, rows[:-1], places):
         return Columns("Moodle", worksheet)
     if any(map(BLACKBOARD_COLUMN.fullmatch, header)) and len(header) > 1:
         if "login" not in places and len(header) > 3:
@@ -105,8 +107,9 @@ def _grade_places(header: Sequence[str], rows: Rows) -> dict[str, int]:
     else:
         return {}
     found = {"grade": grade, "modified": modified}
-    if grade + 1 in constant:
-        found["maximum"] = grade + 1
+    elsewhere = [p for p in constant if p != grade and _all(TWO_DECIMALS, rows, p)]
+    if grade + 1 in constant or len(elsewhere) == 1:
+        found["maximum"] = grade + 1 if grade + 1 in constant else elsewhere[0]
     for place in everywhere[grade + 2 : modified]:  # a marking workflow's state may come first
         if _all(YES_OR_NO, rows, place):
             return found | {"changeable": place}

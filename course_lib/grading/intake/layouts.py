@@ -118,9 +118,12 @@ def _canvas(tops: Tops, students: Directory) -> Entries:
         called_so = students.named(name) | students.having("group", squash(name))
         return bool(owners & called_so), len(parts["account"]) >= shortest, bool(owners)
 
+    hidden = {top: parts for top in tops if (parts := CANVAS_ANONYMOUS.fullmatch(top))}
+    if len(hidden) < sum(bool(readings[top]) for top in tops if top not in hidden):
+        hidden = {top: parts for top, parts in hidden.items() if not readings[top]}  # a Mr Anon
     entries = {}
     for top, found in readings.items():
-        if parts := CANVAS_ANONYMOUS.fullmatch(top):
+        if parts := hidden.get(top):
             label = f"anon_{parts['account']}"
             sender = Sender("Canvas", label, label, anonymous=True)
         elif parts := max(found, key=likelihood, default=None):

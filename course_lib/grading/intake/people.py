@@ -50,12 +50,12 @@ def read_people(table: Table) -> dict[int, Person]:
     people = {}
     for line, row in table.rows.items():
         field = {role: table.field(row, role) for role in table.columns.places}
-        if table.columns.platform and not (field.get("account") or field.get("seat")):
+        seat = IDENTIFIER.fullmatch(field.get("seat", ""))
+        if table.columns.platform and not (seat if "seat" in field else field.get("account")):
             continue
         first, last = field.get("first_name", ""), field.get("last_name", "")
         if not (first or last):
             first, last = split_name(field.get("name", ""))
-        seat = IDENTIFIER.fullmatch(field.get("seat", ""))
         groups = [group.strip() for group in field.get("groups", "").split(",")]
         people[line] = Person(
             first_name=first,

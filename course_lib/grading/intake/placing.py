@@ -1,5 +1,6 @@
 """Put matched work into its students' folders, and set the rest aside."""
 
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from course_lib.grading.intake.write_submission import Receipt, receipts_of
 class Folders:
     """One assignment's folders under submitted/, while a download is put into them."""
 
-    def __init__(self, places: CourseDirectory, assignment: str) -> None:
+    def __init__(self, places: CourseDirectory, assignment: str, listed: Container[str]) -> None:
         self.places, self.assignment = places, assignment
         self.students: set[str] = set()  # who have got something from this download
         self.given: set[tuple[str, str]] = set()  # its senders' platforms and keys
@@ -27,6 +28,13 @@ class Folders:
             for student, receipt in self.before.items()
             if PSEUDONYM.fullmatch(student) and receipt.digest
         }
+        self.unlisted = {  # version 0.1.0 kept no account in a receipt
+            receipt.seat or _upload(receipt): student
+            for student, receipt in self.before.items()
+            if student not in listed and not PSEUDONYM.fullmatch(student)
+            if (receipt.seat or receipt.serial) and not (receipt.group or receipt.handed_in_by)
+        }
+        self.replaced: set[str] = set()  # those of them who have got another id
 
     def put(self, sender: Sender, match: Match, choice: Choice, team: list[str]) -> list[str]:
         """Give the work to its students, or set it aside. Says what is amiss."""
@@ -42,10 +50,16 @@ class Folders:
         problems = [f"{match.group or first}: {each}" for each in choice.problems]
         # Work that was marked under a pseudonym keeps its marks when the names are revealed.
         pseudonym = self.pseudonyms.get(_ticket(choice.receipt), first)
-        owners = {*match.students, *match.partners, *team, pseudonym}
+        # So does work that was marked before the roster gave its sender another id.
+        former = self.unlisted.get(sender.key) or self.unlisted.get(_upload(choice.receipt), "")
+        self.replaced.add(former)
+        owners = {*match.students, *match.partners, *team, pseudonym, former or first}
         for student in [*match.students, *match.partners]:
             receipt = replace(
-                choice.receipt, group=match.group, shared_with=sorted(owners - {student})
+                choice.receipt,
+                group=match.group,
+                shared_with=sorted(owners - {student}),
+                formerly=former,
             )
             if student in match.partners:
                 last = self.before.get(student, Receipt())
@@ -66,7 +80,7 @@ class Folders:
         problems = []
         for student, last in self.before.items():
             elsewhere = last.platform and (last.platform, last.seat) in self.given
-            if student in self.students or PSEUDONYM.fullmatch(student):
+            if student in self.students | self.replaced or PSEUDONYM.fullmatch(student):
                 continue
             if elsewhere or last.handed_in_by in self.students:
                 kept = write_submission.write(self._folder(student), {}, Receipt())
@@ -104,6 +118,10 @@ class Folders:
 
     def _folder(self, student: str) -> Path:
         return folder_of(self.places, "submitted", self.assignment, student)
+
+
+def _upload(receipt: Receipt) -> str:
+    return receipt.digest + receipt.serial
 
 
 def _ticket(receipt: Receipt) -> tuple[str, str]:

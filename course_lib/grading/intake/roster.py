@@ -10,6 +10,7 @@ from nbgrader.api import Gradebook, Student, SubmittedAssignment
 from nbgrader.coursedir import CourseDirectory
 
 from course_lib.grading.course import CourseError, submitters
+from course_lib.grading.intake.corrections import follow_corrections
 from course_lib.grading.intake.names import PSEUDONYM, slug
 from course_lib.grading.intake.people import Directory, Person, read_people
 from course_lib.grading.intake.table import Table, read_table
@@ -43,6 +44,7 @@ def import_roster(coursedir: CourseDirectory, worksheet: Path | None = None) -> 
     files = {path.name.lower(): path for path in Path(coursedir.root).iterdir()}
     path = next((files[name] for name in ROSTERS if name in files), worksheet)
     with Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+        follow_corrections(coursedir, gradebook)
         known = enrolled(gradebook)
         if not path:
             return Roster(Directory(known.values()))

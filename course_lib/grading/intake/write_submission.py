@@ -27,6 +27,7 @@ class Receipt:
     group: str = ""  # if the download named one
     handed_in_by: str = ""  # the member of the team who did, if this student did not
     shared_with: list[str] = field(default_factory=list)  # the other ids that this work is under
+    formerly: str = ""  # the sender's id before the roster gave them this one
     notes: list[str] = field(default_factory=list)  # why there is no notebook, or several
 
 
@@ -38,9 +39,14 @@ def digest(files: Mapping[str, bytes]) -> str:
 
 def last_receipt(folder: Path) -> Receipt:
     """The receipt for a submission's folder; a blank one if it was filled or emptied by hand."""
-    path = history_of(folder) / "receipt.json"
-    receipt = Receipt(**json.loads(path.read_bytes())) if path.exists() else Receipt()
+    receipt = stored_receipt(folder)
     return receipt if holds(folder) == bool(receipt.digest) else Receipt()
+
+
+def stored_receipt(folder: Path) -> Receipt:
+    """The receipt that was last written, whatever has become of the files."""
+    path = history_of(folder) / "receipt.json"
+    return Receipt(**json.loads(path.read_bytes())) if path.exists() else Receipt()
 
 
 def receipts_of(coursedir: CourseDirectory, assignment: str) -> dict[str, Receipt]:

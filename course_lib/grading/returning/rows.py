@@ -33,6 +33,10 @@ def fill(
         filling.notes.append(
             f"Scores are scaled from {results[0].points:g} points to the sheet's {sheet.maximum:g}."
         )
+    elif not sheet.maximum:
+        filling.notes.append(
+            f"The sheet gives no maximum. Scores are out of {results[0].points:g}."
+        )
     anonymous = any(map(PSEUDONYM.fullmatch, waiting)) and sheet.platform == "Canvas"
     for line, person in sheet.people.items():
         result = waiting.pop(owners.get(line, ""), None)

@@ -145,7 +145,18 @@ def read_sheet(path: Path, assignment: str, column: str | None) -> Sheet:
     sheet = Sheet(table, read_people(table), _choose_column(table, assignment, column))
     if sheet.platform == "Moodle" and "maximum" in places and sheet.maximum is None:
         raise CourseError(f"{path.name} has no number as its maximum grade. Download it again.")
+    if sheet.platform == "Moodle" and _lists_a_scale(table, sheet.column + 1):
+        raise CourseError(
+            f"{path.name} is graded on a scale, so Moodle would skip every number. Set the "
+            'assignment\'s grade type to "Point", and download the worksheet again.'
+        )
     return sheet
+
+
+def _lists_a_scale(table: Table, place: int) -> bool:
+    """In place of the maximum, Moodle gives a scale's steps in every row, one on each line."""
+    fields = {"".join(row[place : place + 1]) for row in table.rows.values()}
+    return place not in table.columns.places.values() and len(fields) == 1 and "\n" in min(fields)
 
 
 def _grade_columns(table: Table) -> dict[int, list[str]]:

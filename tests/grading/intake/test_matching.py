@@ -170,3 +170,23 @@ def test_a_loose_notebook_may_be_called_after_its_student(desk):
     desk.roster(NAMESAKES)
     desk.collect({"al1.ipynb": FIRST, "Bo Wu.ipynb": SECOND, "a1_graphs.ipynb": FIRST})
     assert desk.work() == {"al1": FIRST, "bw": SECOND} and len(desk.unclaimed()) == 1
+
+
+@pytest.mark.parametrize("name", [MOODLE("Ann Lee", 71), "leeann_1815_90210_a.ipynb"])
+def test_a_wrong_match_is_put_right_by_moving_the_work_on(desk, name):
+    desk.roster(NAMESAKES)
+    desk.collect({name: FIRST})
+    desk.claim(FIRST, "al1")
+    desk.collect({name: FIRST})
+    (desk.root / "submitted/al2").mkdir()
+    (desk.root / "submitted/al1/a1_graphs").rename(desk.root / "submitted/al2/a1_graphs")
+    desk.collect({name: OTHER}, assignment="a2_scheduling")
+    desk.collect({name: SECOND})
+    assert desk.work() == {"al2": SECOND} and desk.work("a2_scheduling") == {"al2": OTHER}
+
+
+def test_canvas_names_that_look_like_a_pseudonym_or_a_group(desk):
+    desk.roster("id,name,lms_user_id\nan,Anon,1815\nso,Siobhán Øst,1816\nxw,小明 王,1817")
+    names = {"an": "anon_1815", "so": "stsiobhn_1816", "xw": "_1817"}
+    intake = desk.collect({f"{name}_90210_a.ipynb": FIRST for name in names.values()})
+    assert intake.students == list(names) and not intake.problems

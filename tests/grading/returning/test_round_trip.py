@@ -1,14 +1,17 @@
 """A platform's roster and download in, and its sheet and archive out."""
 
 import io
+import json
 import shutil
 from zipfile import ZipFile
 
 import nbformat
 import pytest
+from nbgrader.apps import ExportApp
 
 from course_lib.cli import main
 from tests.grading.returning.platforms import Blackboard, Canvas, Moodle, Student
+from tests.grading.test_regrading import nbgrader
 
 HALF = "def double(n): return abs(2 * n)"  # costs 2 of the 12 points
 
@@ -131,6 +134,28 @@ def test_anonymous_marks_outlast_the_anonymity(classroom, work, tmp_path, platfo
     assert grade(lms, tmp_path) == 0
     assert {name: row["score"] for name, row in classroom.rows().items()} == {"al": "10", "bw": ""}
     assert send_back(lms, tmp_path) == 0 and ann.grade == 20
+    nbgrader(ExportApp)
+    assert set(classroom.rows("totals")) == {"al", "bw"}
+
+    lms.anonymous = True  # work under a pseudonym would now be left out of every list
+    lms.hand_in(students[1], work("bw"))
+    assert grade(lms, tmp_path) == 2
+
+
+@pytest.mark.parametrize("old_receipt", [False, True])
+def test_marks_follow_a_student_to_the_id_of_a_later_roster(classroom, work, tmp_path, old_receipt):
+    lms = Canvas([ann := Student("Ann", "Lee", "al", 1815)])
+    lms.hand_in(ann, work("al"))
+    assert grade(lms, tmp_path) == 0
+    classroom.mark("leeann_1815", "why", 2)
+    if old_receipt:  # as version 0.1.0 wrote it
+        [path] = classroom.root.rglob("receipt.json")
+        stored = json.loads(path.read_bytes())
+        path.write_text(json.dumps({key: stored[key] for key in ("digest", "serial")}))
+    (classroom.root / "roster.csv").write_text("id,name\nal,Ann Lee")
+    for _ in range(2):
+        assert grade(lms, tmp_path) == 0 and list(classroom.rows()) == ["al"]
+        assert send_back(lms, tmp_path) == 0 and ann.grade == 11
 
 
 def test_a_group_is_marked_once(classroom, work, tmp_path):

@@ -37,6 +37,7 @@ def test_the_column_is_found(tmp_path, titles, column, chosen):
         (canvas("Notes"), "has no assignment"),
         ("id,name\nal,Ann Lee", "not a sheet that a platform takes back"),
         ("Identifier,Full name\nParticipant 1,Ann Lee", "lacks the grade"),
+        ('Identifier,Grade,Scale,Last modified (grade)\nParticipant 1,,"Fail\nPass",-', "a scale"),
     ],
 )
 def test_no_column_is_guessed(tmp_path, text, message):
@@ -66,6 +67,11 @@ def test_no_column_is_guessed(tmp_path, text, message):
             "Username;Graphs [Total Pts: 90 Score] |4;Feedback to Learner\n\nal;80.00;Hi\n",
             90,
             '"Username","Graphs [Total Pts: 90 Score] |4"\n"al","87.5"\n',
+        ),
+        (
+            "Maks;ID;Karakter;Endret (karakter)\n\n90,00;Deltaker 4;;-\n;Sum;;\n",
+            90,
+            "Maks;ID;Karakter;Endret (karakter)\n90,00;Deltaker 4;87,5;-\n",
         ),
     ],
 )
