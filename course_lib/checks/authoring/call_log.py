@@ -7,6 +7,8 @@ from typing import Any
 from course_lib.checks.engine.plain import from_json, to_json
 
 Call = dict[str, Any]  # "task", "inputs", "start" and "state"; once it is over, also "end"
+ROUNDING = 1e-6  # times that differ by less than this are the same
+TINY = 2**-17  # just enough to tell two times apart, and exact as a float
 
 
 def now() -> float:

@@ -74,12 +74,15 @@ def shrunk(failing: T, simpler: Callable[[T], Iterable[T]], fails: Callable[[T],
     return failing
 
 
-def dropping(*entries: str) -> Callable[[World, Callable[[World], bool]], World]:
-    """For `shrink=`: drop items from these lists or dicts of a case, for as long as it fails."""
+def dropping(*entries: str, most: int = 1000) -> Callable[[World, Callable[[World], bool]], World]:
+    """For `shrink=`: drop items from these lists or dicts of a case, for as long as it fails.
+
+    One with more than `most` items is left whole: it is about its size, and slow to try.
+    """
 
     def simpler(case: World) -> Iterator[World]:
         for name in filter(case.__contains__, entries):
-            whole = case[name]
+            whole = case[name] if len(case[name]) <= most else []
             for rest in shorter(list(whole.items()) if isinstance(whole, dict) else whole):
                 yield case | {name: type(whole)(rest)}
 

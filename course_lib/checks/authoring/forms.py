@@ -22,6 +22,7 @@ class Common(TypedDict):
     seconds_in_all: NotRequired[float]
     long: NotRequired[bool]
     shrink: NotRequired[Callable[[Case, Callable[[Case], bool]], Case]]
+    same_mistake: NotRequired[bool]
     prepare: NotRequired[Callable[[Any], Any]]
     worked: NotRequired[object]
     lesson_learnt: NotRequired[str]

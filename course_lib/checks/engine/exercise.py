@@ -80,6 +80,7 @@ class Exercise:
     long: bool = False  # in a notebook, show progress and stop at the first case that fails
     # From a case that fails and a test of whether another does, to the simplest one that fails.
     shrink: Callable[[Case, Callable[[Case], bool]], Case] | None = None
+    same_mistake: bool = False  # while shrinking, a case fails only if its diagnosis is the same
     keyed: bool = False  # without the instructor's key, only the answer's form can be checked
     worked: object = None  # practice only: a right answer, which the student may reveal
     lesson_learnt: str = ""  # practice only: shown with the worked answer, and on passing

@@ -93,10 +93,16 @@ def _shrunk(verdict: Verdict, answer: object, key: object) -> Verdict:
     def retry(case: Case) -> Verdict:
         return judge_all(exercise, [case], observe_all(exercise, answer, [case]), key)
 
-    smaller = retry(exercise.shrink(verdict.to_shrink, lambda case: bool(retry(case).faults)))
+    old = next(iter(verdict.faults.values()))
+
+    def fails(case: Case) -> bool:
+        found = [fault.misconception for fault in retry(case).faults.values()]
+        return found[:1] == [old.misconception] if exercise.same_mistake else bool(found)
+
+    smaller = retry(exercise.shrink(verdict.to_shrink, fails))
     if not smaller.faults:
         return verdict
-    old, new = (next(iter(each.faults.values())) for each in (verdict, smaller))
+    new = next(iter(smaller.faults.values()))
     faults = {c: new if fault is old else fault for c, fault in verdict.faults.items()}
     return replace(verdict, faults=faults, printed=smaller.printed)
 
