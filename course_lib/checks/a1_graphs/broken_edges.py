@@ -1,16 +1,10 @@
 """Which dependencies does a proposed order break?"""
 
-from collections.abc import Iterator
 from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
-from course_lib.checks.authoring.graph_cases import (
-    describe_graph,
-    draw_graph,
-    long_chain,
-    random_graphs,
-)
-from course_lib.checks.authoring.renaming import renamed
+from course_lib.checks import Case, Cases, Fault, Faults, example, show
+from course_lib.checks.authoring.graph_cases import long_chain, random_graphs
+from course_lib.checks.authoring.graph_exercises import graph_exercise
 from course_lib.checks.graphs import Graph, graph
 
 PAIRS = "tells a broken edge from a kept one"
@@ -19,13 +13,15 @@ LEFT_OUT = "handles tasks that the order leaves out"
 
 
 def _case(criterion: str, tasks: Graph, *order: str) -> Case:
-    places = {name: f"runs as no. {place}" for place, name in enumerate(order, 1)}
-    notes = dict.fromkeys(tasks, "left out") | places
-    return example(criterion, tasks=tasks, order=list(order), notes=notes)
+    return example(criterion, tasks=tasks, order=list(order))
 
 
-@renamed
-def cases(seed: int) -> Iterator[Case]:
+def notes(case: Case) -> dict[str, str]:
+    places = {name: f"runs as no. {place}" for place, name in enumerate(case["order"], 1)}
+    return dict.fromkeys(case["tasks"], "left out") | places
+
+
+def cases(seed: int) -> Cases:
     yield _case(PAIRS, graph("fetch -> parse"), "parse", "fetch")
     yield _case(PAIRS, graph("fetch -> parse", "remind"), "fetch", "remind", "parse")
     yield _case(ALL, graph("fetch -> parse -> post"), "post", "parse", "fetch")
@@ -39,10 +35,10 @@ def cases(seed: int) -> Iterator[Case]:
         yield _case(ALL, tasks, *chance.sample(list(tasks), len(tasks)))
         yield _case(LEFT_OUT, tasks, *chance.sample(list(tasks), chance.randrange(1, len(tasks))))
     tasks, names = long_chain(chance)
-    yield _case(ALL, tasks, *names[:-2], names[-1], names[-2])
+    yield _case(ALL, tasks, *names[::2], *names[1::2])
 
 
-def judge(case: Case, found: set[tuple[str, str]]) -> Iterator[Fault]:
+def judge(case: Case, found: set[tuple[str, str]]) -> Faults:
     tasks, order = case["tasks"], case["order"]
     edges = [(dep, name) for name in tasks for dep in tasks[name]["deps"]]
     for pair in sorted(found - set(edges)):
@@ -54,23 +50,21 @@ def judge(case: Case, found: set[tuple[str, str]]) -> Iterator[Fault]:
             yield Fault("A pair is not an edge of the graph.", why, marked=pair)
     for edge in edges:
         dep, name = edge
-        needs = f'"{name}" needs "{dep}"'
         if name not in order:
-            if edge in found:
-                why = f"{needs}, but it never runs, so it lacks nothing."
-                yield Fault("A task that is left out is taken to break an edge.", why, marked=edge)
-        elif dep in order[: order.index(name)]:
-            if edge in found:
-                why = f"{needs}, which has run by then."
-                yield Fault("An edge that the order keeps is reported.", why, marked=edge)
-        elif edge not in found and dep in order:
-            yield Fault("A broken edge is missing.", f"{needs}, which runs later.", marked=edge)
-        elif edge not in found:
-            why = f"{needs}, which never runs."
-            yield Fault("A dependency that is left out goes unnoticed.", why, marked=edge)
+            broken, why = False, "but never runs itself, so it lacks nothing"
+            mistake = "A task that is left out is taken to break an edge."
+        elif dep not in order:
+            broken, why = True, "which never runs"
+            mistake = "A dependency that is left out goes unnoticed."
+        elif broken := order.index(dep) > order.index(name):
+            mistake, why = "A broken edge is missing.", "which runs later"
+        else:
+            mistake, why = "An edge that the order keeps is reported.", "which has run by then"
+        if broken != (edge in found):
+            yield Fault(mistake, f'"{name}" needs "{dep}", {why}.', marked=edge)
 
 
-exercise = function_exercise(
+exercise = graph_exercise(
     "broken_edges",
     lesson="03_topological_sort",
     criteria=[PAIRS, ALL, LEFT_OUT],
@@ -78,8 +72,7 @@ exercise = function_exercise(
     inputs=["tasks", "order"],
     returns=set[tuple[str, str]],
     judge=judge,
-    describe=lambda case: f"{describe_graph(case)} and the order {show(case['order'])}",
-    picture=draw_graph,
+    notes=notes,
     hints=[
         "Imagine running the order. At the moment a task starts, what has to be true?",
         "A dependency that comes later and one that never comes have something in common.",

@@ -1,10 +1,9 @@
 """A graph that fools each of three sorters. The judge runs the sorter on the student's graph."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from course_lib.checks import Fault, counterexample_exercise, show
+from course_lib.checks import Fault, Faults, counterexample_exercise, show
 from course_lib.checks.a1_graphs import sorters
 from course_lib.checks.authoring.student_graphs import sound_graph
 from course_lib.checks.graphs import arrows
@@ -17,7 +16,7 @@ NUDGES = {
 }
 
 
-def judge(sorter: str, given: Any) -> Iterator[Fault]:
+def judge(sorter: str, given: Any) -> Faults:
     tasks = sound_graph(given, f"the graph for `{sorter}`", most=4)
     order = getattr(sorters, sorter)(tasks)
     place = {name: number for number, name in enumerate(order, 1)}

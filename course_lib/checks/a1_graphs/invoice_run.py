@@ -1,10 +1,9 @@
 """From a story to a graph. The judge plays the story: is each job handed the papers it uses?"""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, expect, show
+from course_lib.checks import Case, Exercise, Fault, Faults, Mistake, expect, show
 from course_lib.checks.authoring.shapes import entry
 from course_lib.graph import did_you_mean
 from course_lib.plots import Picture, plot_graph
@@ -40,53 +39,38 @@ STORY = {
 }
 
 
-def _uses(job: str, paper: str) -> bool:
-    return paper in STORY.get(job, "")
-
-
-def judge(case: Case, answer: Any) -> Iterator[Fault]:
+def judge(case: Case, answer: Any) -> Faults:
     for job in case["jobs"]:
         deps = _deps_of(job, answer)
-        handed = [PAPERS[dep] for dep in dict.fromkeys(deps)]
-        lacking = [paper for paper in PAPERS.values() if _uses(job, paper) and paper not in handed]
-        if any(_uses(dep, PAPERS[job]) for dep in deps):
+        handed, story = [PAPERS[dep] for dep in dict.fromkeys(deps)], STORY.get(job, "")
+        if any(PAPERS[job] in STORY.get(dep, "") for dep in deps):
             mistake = "An arrow points the wrong way."
             advice = "`deps` lists what a job needs, and here it lists a job that needs this one."
-        elif not all(_uses(job, paper) for paper in handed):
+        elif not all(paper in story for paper in handed):
             mistake = "A job waits for something that it does not use."
             advice = "Does it use all of that itself, or does some of it merely happen earlier?"
-        elif lacking:
+        elif any(paper in story and paper not in handed for paper in PAPERS.values()):
             mistake = "A job is not handed everything that it uses."
-            advice = (
-                "Its part of the story mentions more. A job receives the results of its own "
-                "`deps` only, however early another job has finished."
-            )
+            advice = "The story mentions more. A job gets the results of its own `deps` only."
         else:
             continue
         evidence = f"In your graph {show(job)} is handed {' and '.join(handed) or 'nothing'}."
         yield Fault(mistake, f"{evidence}\n{advice}", picture=partial(_draw, answer, job))
     if case["jobs"][-1] == JOBS[-1]:
         for name in sorted(set(answer) - set(JOBS)):
-            yield Fault("The graph has a job that the story has not.", f"Leave out {show(name)}.")
+            yield Fault("The graph has a job that is not in the story.", f"Leave out {show(name)}.")
 
 
 def _deps_of(job: str, answer: Any) -> list[str]:
     task = entry(answer, job, "`invoice_run`")
     if not isinstance(task, dict) or "deps" not in task:
-        raise Mistake(
-            "A job is not declared as a task.",
-            f'For {show(job)} you wrote {show(task, 60)}. A task looks like `{{"deps": [...]}}`.',
-        )
-    deps: list[str] = sorted(
-        expect(task["deps"], list[str] | set[str], f'the "deps" of {show(job)}')
-    )
+        why = f'For {show(job)} you wrote {show(task, 60)}. A task looks like `{{"deps": [...]}}`.'
+        raise Mistake("A job is not declared as a task.", why)
+    deps = sorted(expect(task["deps"], list[str] | set[str], f'the "deps" of {show(job)}'))
     for dep in deps:
         if dep not in JOBS:
-            raise Mistake(
-                "A dependency is not the name of a job.",
-                f"{show(job)} needs {show(dep, 60)}. List jobs, not the papers that they make."
-                + did_you_mean(dep, JOBS),
-            )
+            why = f"{show(job)} needs {show(dep, 60)}. List jobs, not the papers that they make."
+            raise Mistake("A dependency is not the name of a job.", why + did_you_mean(dep, JOBS))
     return deps
 
 

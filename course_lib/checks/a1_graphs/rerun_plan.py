@@ -1,11 +1,10 @@
 """What must run again after a change, and in what order?"""
 
-from collections.abc import Iterator
 from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
-from course_lib.checks.authoring import graph_cases
-from course_lib.checks.authoring.renaming import renamed
+from course_lib.checks import Case, Cases, Faults, example, fault_at, show
+from course_lib.checks.authoring.graph_cases import long_chain, only_tasks, random_graphs, route
+from course_lib.checks.authoring.graph_exercises import graph_exercise
 from course_lib.checks.graphs import Graph, graph
 from course_lib.graph import topo_sort
 
@@ -16,13 +15,10 @@ ORDER = "lists each task once, after its dependencies"
 
 
 def _case(criterion: str, tasks: Graph, changed: list[str], wanted: list[str]) -> Case:
-    notes = dict.fromkeys(changed, "changed")
-    notes |= {name: "changed, wanted" if name in changed else "wanted" for name in wanted}
-    return example(criterion, tasks=tasks, changed=changed, wanted=wanted, notes=notes)
+    return example(criterion, tasks=tasks, changed=changed, wanted=wanted)
 
 
-@renamed
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chain = graph("fetch -> parse -> post")
     yield _case(STALE, chain, ["parse"], ["post"])
     yield _case(WANTED, graph("fetch -> parse -> post -> pay"), ["parse"], ["post"])
@@ -34,53 +30,48 @@ def cases(seed: int) -> Iterator[Case]:
     yield _case(WANTED, chain, ["fetch"], [])
     yield _case(ORDER, chain, ["parse", "parse"], ["post", "post"])
     chance = Random(seed)
-    for tasks in graph_cases.random_graphs(chance, 50):
+    for tasks in random_graphs(chance, 75):
         order = topo_sort(tasks)
         yield _case(STALE, tasks, [chance.choice(order[:3])], [chance.choice(order[-3:])])
         changed, wanted = (chance.choices(order, k=chance.randint(2, 5)) for _ in range(2))
         yield _case(SEVERAL, tasks, changed, wanted)
-    tasks, names = graph_cases.long_chain(chance)
+    tasks, names = long_chain(chance)
     for declared in names[::-1], names:
         yield _case(STALE, {name: tasks[name] for name in declared}, names[:1], names[-1:])
 
 
-def describe(case: Case) -> str:
-    changed, wanted = show(case["changed"]), show(case["wanted"])
-    return f"{graph_cases.describe_graph(case)}, changed {changed} and wanted {wanted}"
+def notes(case: Case) -> dict[str, str]:
+    changed = dict.fromkeys(case["changed"], "changed")
+    return changed | {n: "changed, wanted" if n in changed else "wanted" for n in case["wanted"]}
 
 
-def judge(case: Case, plan: list[str]) -> Iterator[Fault]:
+def judge(case: Case, plan: list[str]) -> Faults:
     tasks = case["tasks"]
-    graph_cases.only_tasks(plan, tasks)
-
-    def fault(mistake: str, name: str, why: str, criterion: str | None = None) -> Fault:
-        return Fault(mistake, f"{show(name)} {why}", criterion, marked=[name])
-
+    only_tasks(plan, tasks)
     for name in tasks:
-        cause = next(filter(None, (graph_cases.route(tasks, c, name) for c in case["changed"])), [])
-        goal = next(filter(None, (graph_cases.route(tasks, name, w) for w in case["wanted"])), [])
+        cause = next(filter(None, (route(tasks, c, name) for c in case["changed"])), [])
+        goal = next(filter(None, (route(tasks, name, w) for w in case["wanted"])), [])
         if name in plan and not cause:
             why = "has not changed, and nor has anything before it. Its stored result is good."
-            yield fault("A task that is up to date runs again.", name, why)
+            yield fault_at(name, "A task that is up to date runs again.", why)
         elif name in plan and not goal:
             why = "is out of date, but it is not wanted, and no wanted task needs it."
-            yield fault("A task that nobody asked for runs again.", name, why, WANTED)
+            yield fault_at(name, "A task that nobody asked for runs again.", why, WANTED)
         elif name not in plan and cause and goal:
-            way = " -> ".join(cause + goal[1:])
-            why = f"is on the way from a change to a wanted result: {way}."
+            why = f"lies between a change and a wanted result: {' -> '.join(cause + goal[1:])}."
             kind = "A changed task" if name in case["changed"] else "A task after the change"
-            yield fault(f"{kind} is missing from the plan.", name, why)
+            yield fault_at(name, f"{kind} is missing from the plan.", why)
     for place, name in enumerate(plan):
         if name in plan[:place]:
-            yield fault("A task runs twice.", name, "needs to run only once.", ORDER)
+            yield fault_at(name, "A task runs twice.", "needs to run only once.", ORDER)
             break
         for dep in tasks[name]["deps"]:
             if dep in plan[place:] and dep not in plan[:place]:
                 why = f"would read the old result of {show(dep)}."
-                yield fault("The plan runs a task before its dependency.", name, why, ORDER)
+                yield fault_at(name, "The plan runs a task before its dependency.", why, ORDER)
 
 
-exercise = function_exercise(
+exercise = graph_exercise(
     "rerun_plan",
     lesson="03_topological_sort",
     criteria=[STALE, WANTED, SEVERAL, ORDER],
@@ -88,8 +79,7 @@ exercise = function_exercise(
     inputs=["tasks", "changed", "wanted"],
     returns=list[str],
     judge=judge,
-    describe=describe,
-    picture=graph_cases.draw_graph,
+    notes=notes,
     hints=[
         "There are two questions to ask of each task. Is it out of date? Is it needed?",
         "Being out of date spreads along the arrows. Being needed spreads against them.",

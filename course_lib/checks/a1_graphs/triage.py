@@ -5,9 +5,9 @@ from functools import partial
 from random import Random
 from typing import Literal
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, show
 from course_lib.checks.authoring import graph_cases
-from course_lib.checks.authoring.renaming import renamed
+from course_lib.checks.authoring.graph_exercises import graph_exercise
 from course_lib.checks.graphs import Graph, graph
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_graph
@@ -22,16 +22,15 @@ def _case(criterion: str, tasks: Graph, *absent: str) -> Case:
     return example(criterion, tasks={name: tasks[name] for name in tasks if name not in absent})
 
 
-@renamed
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield _case(UNKNOWN, graph("fetch -> post", "tax -> post", "tax -> audit"), "tax")
     yield _case(CYCLES, graph("fetch -> match -> approve -> match"))
     yield _case(CYCLES, graph("remind -> remind", "scan -> parse -> totals -> scan"))
     yield _case(BEHIND, graph("notify", "match -> approve -> match", "approve -> post -> notify"))
     yield _case(BEHIND, graph("notify", "pay", "tax -> post -> pay -> notify", "scan"), "tax")
     yield _case(BEHIND, graph("scan -> parse -> scan", "parse -> match -> post -> pay -> post"))
-    yield _case(CYCLES, graph("scan -> parse -> match -> scan", "scan -> tax -> match"))
-    yield _case(CYCLES, graph("scan -> parse -> match -> scan", "parse -> tax -> scan"))
+    for detour in "scan -> tax -> match", "parse -> tax -> scan":
+        yield _case(CYCLES, graph("scan -> parse -> match -> scan", detour))
     yield _case(CYCLES, graph("post", "fetch -> tax -> post", "fetch -> match -> post"))
     yield _case(MIXED, graph("tax -> match -> approve -> match"), "tax")
     yield _case(MIXED, graph("tax -> remind -> remind"), "tax")
@@ -56,7 +55,7 @@ def describe(case: Case) -> str:
     return graph_cases.describe_graph(case) + notes
 
 
-def judge(case: Case, found: dict[str, str]) -> Iterator[Fault]:
+def judge(case: Case, found: dict[str, str]) -> Faults:
     graph_cases.only_tasks(found, case["tasks"])
     draw = partial(plot_graph, case["tasks"], notes=found, title="Your reasons")
     for name, mistake, why in _objections(case["tasks"], found):
@@ -68,13 +67,12 @@ def _objections(tasks: Graph, found: dict[str, str]) -> Iterator[tuple[str, str,
     """A task, the mistake made about it and why: causes first, then what follows from them."""
     others = {}
     for name, task in tasks.items():
+        ways_back = [graph_cases.route(tasks, name, dep) for dep in task["deps"] if dep in tasks]
         if absent := [dep for dep in task["deps"] if dep not in tasks]:
             if found.get(name) != "unknown":
                 why = f"needs {show(absent[0])}, and that reason comes before any other."
                 yield name, 'A task with an unknown dependency is not reported as "unknown".', why
-        elif loop := next(
-            filter(None, (graph_cases.route(tasks, name, d) for d in task["deps"])), []
-        ):
+        elif loop := next(filter(None, ways_back), []):
             if found.get(name) != "cycle":
                 why = f"is on {' -> '.join([*loop, name])}."
                 yield name, 'A task on a cycle is not reported as "cycle".', why
@@ -99,7 +97,7 @@ def _objections(tasks: Graph, found: dict[str, str]) -> Iterator[tuple[str, str,
             yield name, "A task is blamed for an unknown name that it does not list.", why
 
 
-exercise = function_exercise(
+exercise = graph_exercise(
     "triage",
     lesson="03_topological_sort",
     criteria=[UNKNOWN, CYCLES, BEHIND, MIXED],
@@ -108,7 +106,6 @@ exercise = function_exercise(
     returns=dict[str, Literal["unknown", "cycle", "behind"]],
     judge=judge,
     describe=describe,
-    picture=graph_cases.draw_graph,
     hints=[
         "When Kahn's algorithm gets stuck, which tasks are left over? Are they all on a cycle?",
         "A task is on a cycle if following `deps` from it can bring you back to it. Such a walk "

@@ -1,11 +1,12 @@
 """Read a graph from the signatures of its functions."""
 
-import ast
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Mapping
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, example, expect, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, expect, observed_exercise, show
+from course_lib.checks.authoring.crossing import dropping
 from course_lib.checks.authoring.graph_cases import long_chain, random_graphs
 from course_lib.graph import GraphError, validate_dag
 
@@ -13,151 +14,137 @@ TASKS = "makes a task of each function"
 ORDER = "lists the parameters, and only those, in their order"
 SETTINGS = "leaves out parameters that have a default"
 REFUSES = "refuses functions that do not make a sound graph"
-DEFAULTS = ["None", "0", "''", "False", "()", "[]", "50", "'EUR'"]
+DEFAULTS = ["None", "0", "''", "False", "()", "[]", "50", "'EUR'", "...", "int"]
+ODD_NAMES = ["self", "cls", "_tax", "args", "kwargs", "fn", "deps"]
+NO_DEFAULT = re.compile(r"(?:\(|, )(\w+)(?:: int)?(?=[,)])")  # finds parameters in a signature
+WITH_DEFAULT = re.compile(r"(\w+)(?:: int )?=")
 
 
 def _case(criterion: str, *signatures: str) -> Case:
-    """The first function is a plain one, and the others are `async`."""
+    """A signature that is given twice stands for the same function twice."""
     body = "entry = 0" if criterion == ORDER else "..."  # a local variable is no parameter
-    sources = [f"async def {signature}: {body}" for signature in signatures]
-    return example(criterion, sources=[s.removeprefix("async ") for s in sources[:1]] + sources[1:])
+    return example(criterion, signatures=list(signatures), body=body)
 
 
-def cases(seed: int) -> Iterator[Case]:
-    yield _case(TASKS, "fetch()", "parse(fetch)") | {"criteria": [TASKS, REFUSES]}
+def cases(seed: int) -> Cases:
+    yield _case(TASKS, "fetch()", "parse(fetch)") | example(TASKS, REFUSES)
     yield _case(TASKS, "parse(fetch)", "fetch()")
     yield _case(ORDER, "tax()", "fetch()", "post(tax, fetch)")
-    yield _case(SETTINGS, "fetch(limit=50)", "parse(fetch, language=None)")
+    yield from (_case(SETTINGS, "tax()", f"post(tax={default})") for default in DEFAULTS)
     yield _case(SETTINGS, "fetch(a=1, b=2, c=3)", "parse(fetch, language=None, strict=False)")
-    yield _case(SETTINGS, "fetch()", "audit()", "post(fetch, audit=False)")
-    yield _case(REFUSES, "fetch()", "parse(fetch)", "parse()")
-    yield _case(REFUSES, "fetch()", "post(approve)")
-    yield _case(REFUSES, "match(approve)", "approve(match)")
-    yield _case(REFUSES, "fetch()", "parse(fetch)", "fetch()")
-    yield _case(REFUSES, "post(post)")
-    yield _case(REFUSES, "post(approve)")
-    for typo in "Fetch", "_fetch", "fetch2", "fet":
-        yield _case(REFUSES, "fetch()", f"parse({typo})")
+    yield _case(SETTINGS, "fetch(*, limit=50)", "post(fetch, tries: int = 3, /, *, post=None)")
+    for flawed in "parse()", "fetch(limit=5)", "fetch()", "post(approve)", "post(post)":
+        yield _case(REFUSES, "fetch()", "parse(fetch)", flawed)
+    yield from (_case(REFUSES, f"post({name})") for name in ("approve", "post"))
+    yield from (_case(REFUSES, "tax()", f"post({typo})") for typo in ("Tax", "_tax", "tax2", "ta"))
+    yield _case(REFUSES, "fetch()", "match(pay)", "pay(match)")
     yield _case(REFUSES, "fetch()", "match(fetch, post)", "approve(match)", "post(approve)")
     yield _case(TASKS)
-    yield _case(TASKS, "Scan()", "scan()")
-    yield _case(ORDER, "_tax()", "self()", "Scan()", "post(self, /, _tax: int, Scan) -> str")
-    yield _case(SETTINGS, "fetch(*, limit=50)", "post(fetch, tries: int = 3, /, *, post=None)")
-    yield _case(REFUSES, "fetch()", "parse(fetch)", "match(pay)", "pay(match)")
+    for name in ODD_NAMES:
+        yield _case(ORDER, f"{name}()", "tax()", f"post({name}, /, tax: int) -> str")
     chance = Random(seed)
     chain, names = long_chain(chance)
     links = [f"{name}({chain[name]['deps'][0]})" for name in names[1:]]
     yield _case(ORDER, *links[::-1], f"{names[0]}()")
+    yield _case(REFUSES, *links, links[20], f"{names[0]}()")
     yield _case(REFUSES, "fetch()", *links, f"{names[0]}(fetch, {names[-1]})")
-    for tasks in random_graphs(chance, 16):
-        deps = {name: list(dict.fromkeys(task["deps"])) for name, task in tasks.items()}
-        plain = [f"{name}({', '.join(deps[name])})" for name in deps]
+    for tasks in random_graphs(chance, 15):
+        deps = {name: ", ".join(dict.fromkeys(task["deps"])) for name, task in tasks.items()}
         yield _case(TASKS, *(f"{name}()" for name in deps))
-        yield _case(ORDER, *plain)
-        yield _case(
-            SETTINGS, *(f"{n}({chance.choice([*deps])}={chance.choice(DEFAULTS)})" for n in deps)
-        )
-        needy = max(deps, key=lambda name: len(deps[name]))
-        needed = chance.choice(deps[needy] or [needy])
-        others = [signature for signature in plain if not signature.startswith(f"{needed}(")]
-        for flawed in others, [*others, f"{needed}({needy})"], [*plain, f"{needed}()"]:
-            yield _case(REFUSES, *chance.sample(flawed, len(flawed)))
+        yield _case(ORDER, *(f"{name}({deps[name]})" for name in deps))
+        yield _case(SETTINGS, *(f"{name}({chance.choice([*deps])}=None)" for name in deps))
+        name = max(deps, key=lambda name: len(deps[name]))  # it needs the most
+        others = [f"{other}({deps[other]})" for other in deps if other != name]
+        for stranger in "unknown", name:  # at any place among its parameters
+            needs = [*dict.fromkeys(tasks[name]["deps"]), stranger]
+            flawed = f"{name}({', '.join(chance.sample(needs, len(needs)))}, limit=5)"
+            yield _case(REFUSES, *others, flawed)
+        twice = [*others, f"{name}({deps[name]})", chance.choice([*others, f"{name}()"])]
+        yield _case(REFUSES, *chance.sample(twice, len(twice)))
 
 
 def observe(answer: Any, case: Case) -> object:
-    functions: list[Any] = []
-    for source in case["sources"]:
+    made: dict[str, Any] = {}
+    for number, signature in enumerate(case["signatures"]):
         namespace: dict[str, Any] = {}
-        exec(source, {}, namespace)
-        [function] = namespace.values()
-        function.__qualname__ = f"jobs.<locals>.{function.__name__}"  # as if defined in a function
-        functions.append(function)
+        exec(f"{'async ' if number else ''}def {signature}: {case['body']}", {}, namespace)
+        [made[signature]] = namespace.values()
+        made[signature].__qualname__ = f"jobs.<locals>.{signature}"  # as if defined in a function
     try:
-        tasks = answer(list(functions))
+        tasks = answer([made[signature] for signature in case["signatures"]])
     except ValueError as error:
         return {"refused": str(error)[:300]}
     entries = tasks.items() if isinstance(tasks, Mapping) else ()
-    held = {name: task.get("fn") for name, task in entries if isinstance(task, Mapping)}
-    named = {fn.__name__: fn for fn in functions}
-    own = [name for name in named if held.get(name) is named[name]]
+    held: Any = {name: task.get("fn") for name, task in entries if isinstance(task, Mapping)}
+    own = [fn.__name__ for fn in made.values() if fn is held.get(fn.__name__)]
     return {"tasks": tasks, "holding": own}
 
 
 def describe(case: Case) -> str:
-    heads = ", ".join(f"`{source.rpartition(':')[0]}`" for source in case["sources"])
+    heads = ", ".join(f"`{signature}`" for signature in case["signatures"])
     return f"the functions {heads}" if heads else "an empty list of functions"
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
-    functions: list[Any] = ast.parse("\n".join(case["sources"])).body
-    names = [function.name for function in functions]
-    flaw = _flaw(names, {function.name: _required(function.args) for function in functions})
+def judge(case: Case, seen: Any) -> Faults:
+    names = [signature.partition("(")[0] for signature in case["signatures"]]
+    signatures = dict(zip(names, case["signatures"], strict=True))
+    required = {name: NO_DEFAULT.findall(signatures[name]) for name in names}
+    flaw = _flaw(names, required)
     if "refused" in seen:
         if not flaw:
-            evidence = f"They can run, but your code raised ValueError: {seen['refused']}"
-            raise Mistake("Functions that make a sound graph are refused.", evidence)
+            why = f"They can run, but your code raised ValueError: {seen['refused']}"
+            yield Fault("Functions that make a sound graph are refused.", why)
         return
     tasks = expect(seen["tasks"], dict[str, dict[str, Any]])
     if flaw:
-        raise flaw
-    if set(tasks) != set(names):
-        evidence = f"Your tasks are {show(list(tasks))}."
-        raise Mistake("The tasks are not named after the functions, one for each.", evidence)
-    for function in functions:
-        _compare(show(function.name), function.args, tasks[function.name])
-    for name in sorted(set(names) - set(seen["holding"])):
-        held = show(tasks[name]["fn"]) if "fn" in tasks[name] else "missing"
-        evidence = f'With {describe(case)}:\nThe "fn" of {show(name)} is {held}.'
-        advice = " Store the function that you were given, without calling it."
-        yield Fault('A task does not hold its own function as "fn".', evidence + advice, TASKS)
+        yield flaw
+    elif set(tasks) != set(names):
+        why = f"Your tasks are {show(list(tasks))}."
+        yield Fault("The tasks are not named after the functions, one for each.", why)
+    else:
+        for name in names:
+            deps = expect(tasks[name].get("deps"), list[str], f'the "deps" of {show(name)}')
+            if deps != required[name]:
+                mistake, why = _wrong_deps(deps, required[name], signatures[name])
+                yield Fault(mistake, f'The "deps" of {show(name)} are {show(deps)}. {why}')
+            if name not in seen["holding"]:
+                why = f"For {show(name)} you returned {show(tasks[name])}. Store it, uncalled."
+                yield Fault('A task does not hold its own function as "fn".', why, TASKS)
 
 
-def _required(signature: ast.arguments) -> list[str]:
-    names = [parameter.arg for parameter in signature.posonlyargs + signature.args]
-    return names[: len(names) - len(signature.defaults)]
-
-
-def _flaw(names: list[str], deps: dict[str, list[str]]) -> Mistake | None:
+def _flaw(names: list[str], deps: dict[str, list[str]]) -> Fault | None:
     """What to say to an answer that accepts these functions, if it should not."""
-    for name in names:
-        if names.count(name) > 1:
-            evidence = f"Two are called {show(name)}. A dict keeps one, and the other never runs."
-            return Mistake("Two functions with one name are accepted.", evidence)
+    if twice := [name for name in names if names.count(name) > 1]:
+        why = f"{show(twice[0])} is in the list twice, and a dict keeps only one entry for it."
+        return Fault("Two functions with one name are accepted.", why)
     try:
         validate_dag({name: {"deps": deps[name]} for name in names})
     except GraphError as error:
-        return Mistake("A graph that cannot run is accepted.", f"No error was raised, but {error}")
+        return Fault("A graph that cannot run is accepted.", f"No error was raised, but {error}")
     return None
 
 
-def _compare(name: str, signature: ast.arguments, task: dict[str, Any]) -> None:
-    if "deps" not in task:
-        raise Mistake('A task has no "deps".', f"For {name} you returned {show(task)}.")
-    deps, required = expect(task["deps"], list[str], f'the "deps" of {name}'), _required(signature)
-    if deps == required:
-        return
-    mistake = "The dependencies are not in the parameters' order."
-    why = "Results are passed by position, so they would reach the wrong parameters."
-    if extra := next((dep for dep in deps if dep not in required), None):
-        mistake, why = "A dependency is not one of the parameters.", f"It has no `{extra}`."
-        if extra in [node.arg for node in ast.walk(signature) if isinstance(node, ast.arg)]:
-            mistake = "A setting is taken for a dependency."
-            why = f"`{extra}` has a default, so it is a setting, whatever it is called."
-    elif missing := next((dep for dep in required if dep not in deps), None):
-        mistake = "A parameter is missing from the dependencies."
-        why = f"Nothing would be passed for `{missing}`."
-    raise Mistake(mistake, f'The "deps" of {name} are {show(deps)}. {why}')
+def _wrong_deps(deps: list[str], required: list[str], signature: str) -> tuple[str, str]:
+    if extra := [dep for dep in deps if dep not in required]:
+        if extra[0] in WITH_DEFAULT.findall(signature):
+            return "A setting is taken for a dependency.", f"`{extra[0]}` has a default."
+        return "A dependency is not one of the parameters.", f"It has no `{extra[0]}`."
+    if missing := [dep for dep in required if dep not in deps]:
+        return "A parameter is missing from the dependencies.", f"`{missing[0]}` gets no value."
+    return "The dependencies are not in the parameters' order.", "Results are passed by position."
 
 
-exercise = Exercise(
-    name="wire",
+exercise = observed_exercise(
+    "wire",
     lesson="02_declaring_the_graph",
     criteria=[TASKS, ORDER, SETTINGS, REFUSES],
     cases=cases,
-    inputs=["sources"],
+    inputs=["signatures", "body"],
     observe=observe,
     judge=judge,
     describe=describe,
+    shrink=dropping("signatures"),
+    same_mistake=True,
     hints=[
         "Print the parameters of a small function of your own, with each one's `name` and "
         "`default`. How does a default of None differ from no default?",

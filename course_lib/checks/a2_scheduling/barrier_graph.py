@@ -1,12 +1,11 @@
 """A graph on which the barrier is costly. The judge runs it by level and by dependency."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from course_lib.cases.stand_ins import sleepers
-from course_lib.checks import Fault, data_exercise
+from course_lib.checks import Fault, Faults, data_exercise
 from course_lib.checks.authoring.timed_graphs import rehearse, timed_answer
 from course_lib.plots import plot_timelines
 from course_lib.runner import run_levels
@@ -15,7 +14,7 @@ from course_lib.sim import simulate
 GOALS = {f"takes {ratio} times as long by level": ratio for ratio in ("1.9", "2.8")}
 
 
-def judge(answer: Any) -> Iterator[Fault]:
+def judge(answer: Any) -> Faults:
     tasks, durations = timed_answer(answer, "`barrier_graph`", most=6)
     runs = {
         "By level": simulate(run_levels(sleepers(tasks, durations))),

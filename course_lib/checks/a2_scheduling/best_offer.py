@@ -1,15 +1,13 @@
 """Which task is worth speeding up? The judge looks for an offer that beats the chosen one."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, example, expect, show
-from course_lib.checks.authoring.graph_cases import draw_graph
-from course_lib.checks.authoring.renaming import renamed
-from course_lib.checks.authoring.timed_graphs import describe_timed, random_timed, rehearse, timed
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, show
+from course_lib.checks.authoring.call_log import TINY
+from course_lib.checks.authoring.graph_exercises import graph_exercise
+from course_lib.checks.authoring.timed_graphs import WEEKS, random_timed, rehearse, timed
 from course_lib.graph import critical_path
 from course_lib.plots import Picture, plot_timelines
 
@@ -18,22 +16,23 @@ TAKEOVER = "allows for another path becoming critical"
 USELESS = "returns None when no offer helps, and only then"
 
 
-@renamed
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     beside = timed("fetch -> parse", fetch=40, parse=40, audit=60)
     yield beside | example(CRITICAL, offers={"audit": 10, "parse": 30})
     chain = timed("scan -> parse", scan=30, parse=90)
-    for scan, parse in (10, 85), (25, 50), (19.875, 79.75), (19.75, 79.875):
+    for scan, parse in (10, 85), (25, 50), (20, 80 - TINY), (20 - TINY, 80):
         yield chain | example(CRITICAL, offers={"scan": scan, "parse": parse})
-    for offers in {"audit": 10}, {}, {"fetch": 39}, {"fetch": 40 - 1 / 256}:
+    for offers in {"audit": 10}, {}, {"fetch": 39}, {"fetch": 40 - TINY}:
         yield beside | example(USELESS, offers=offers)
+    for seconds in 0.5, 90_000:
+        yield timed(scan=seconds) | example(USELESS, offers={"scan": seconds - TINY})
     fork = "fetch -> tax", "fetch -> match"
     yield timed(*fork, fetch=10, tax=50, match=50) | example(USELESS, offers={"tax": 5, "match": 5})
     close = timed(*fork, fetch=30, tax=90, match=85)
     for offers in {"tax": 10, "fetch": 15}, {"fetch": 27, "tax": 10}, {"tax": 88, "fetch": 29}:
         yield close | example(TAKEOVER, offers=offers)
     chance = Random(seed)
-    for case in random_timed(chance, 90, range(10, 65, 5), range(2, 9), range(600, 90_000, 600)):
+    for case in random_timed(chance, 90, range(10, 65, 5), range(2, 9), WEEKS):
         durations = case["durations"]
         names = chance.sample(list(durations), max(len(durations) - chance.randrange(4), 1))
         yield case | example(TAKEOVER, offers={n: chance.randrange(1, durations[n]) for n in names})
@@ -42,25 +41,16 @@ def cases(seed: int) -> Iterator[Case]:
     yield timed(*(f"{n} -> post" for n in many), **many, post=5) | example(TAKEOVER, offers=offers)
 
 
-def describe(case: Case) -> str:
-    return f"{describe_timed(case)}, and offers {show(case['offers'])}"
-
-
-def observe(answer: Any, case: Case) -> object:
+def call(answer: Any, case: Case) -> object:
     durations = dict(case["durations"])
-    return answer(case["tasks"], durations, case["offers"]), durations != case["durations"]
+    chosen = answer(case["tasks"], durations, case["offers"])
+    if durations != case["durations"]:
+        why = f"They are now {show(durations)}. Did one offer stay in place for the next?"
+        raise Mistake("The caller's `durations` are changed.", why)
+    return chosen
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
-    result, altered = seen
-    for fault in _faults(case, expect(result, str | None)):
-        opening = f"With {describe(case)}, you returned {show(result)}.\n"
-        if altered:
-            opening += "Your code changed `durations`. Did one offer stay in place for the next?\n"
-        yield replace(fault, evidence=opening + fault.evidence)
-
-
-def _faults(case: Case, chosen: str | None) -> Iterator[Fault]:
+def judge(case: Case, chosen: str | None) -> Faults:
     tasks, durations, offers = case["tasks"], case["durations"], case["offers"]
     if chosen is not None and chosen not in offers:
         raise Mistake("The result is not one of the offers.", f"You returned {show(chosen)}.")
@@ -76,10 +66,8 @@ def _faults(case: Case, chosen: str | None) -> Iterator[Fault]:
     ends = {name: critical_path(tasks, taking[name]).seconds for name in offers}
     if chosen and after == before:
         why = f"The run still takes {before} s, because of {' -> '.join(path)}."
-        cost, picture = (
-            USELESS if min(ends.values()) == before else None,
-            partial(compare, None, chosen),
-        )
+        cost = USELESS if min(ends.values()) == before else None
+        picture = partial(compare, None, chosen)
         yield Fault("The chosen offer does not shorten the run.", why, cost, picture)
     for rival, sooner in ends.items():
         if sooner < after:
@@ -93,16 +81,15 @@ def _faults(case: Case, chosen: str | None) -> Iterator[Fault]:
             yield Fault(mistake, why, picture=partial(compare, chosen, rival))
 
 
-exercise = Exercise(
-    name="best_offer",
+exercise = graph_exercise(
+    "best_offer",
     lesson="04_parallel_levels",
     criteria=[CRITICAL, TAKEOVER, USELESS],
     cases=cases,
     inputs=["tasks", "durations", "offers"],
-    observe=observe,
+    returns=str | None,
+    call=call,
     judge=judge,
-    describe=describe,
-    picture=draw_graph,
     hints=[
         "The seconds that a task saves are not always seconds that the run saves.",
         "You need not reason about which path takes over. You can ask what would happen.",

@@ -1,34 +1,28 @@
 """A runner that outlives a failure. The judge reads the calls that the tasks themselves noted."""
 
 import asyncio
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, awaitable, example, expect, show
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, observed_exercise, show
+from course_lib.checks.authoring.call_log import ROUNDING, Call, bars, now
 from course_lib.checks.authoring.graph_cases import draw_graph
+from course_lib.checks.authoring.graph_exercises import shrink_graph
 from course_lib.checks.authoring.renaming import renamed
-from course_lib.checks.authoring.timed_graphs import (
-    ROUNDING,
-    Call,
-    describe_timed,
-    random_timed,
-    timed,
-    watched,
-)
-from course_lib.checks.engine.plain import from_json, to_json
+from course_lib.checks.authoring.shapes import awaitable, expect
+from course_lib.checks.authoring.timed_graphs import describe_timed, random_timed, timed, watched
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_timelines
-from course_lib.sim import block, simulate
+from course_lib.sim import block
 
 CALLS = "calls each task once, with its dependencies' results"
 PROMPT = "starts each task as soon as its own dependencies are done"
 SURVIVES = "lets everything that does not need a failed task finish"
 SKIPS = "never calls a task that lacks a result"
 REPORTS = "reports what became of every task"
-FAILURE = SURVIVES, SKIPS, REPORTS
 
 
 class ServiceDown(Exception):
@@ -36,43 +30,42 @@ class ServiceDown(Exception):
 
 
 class Connection:
-    """A result that has to be handed on as it is: neither copied nor awaited."""
+    """A result that has to be handed on as it is, though it could be awaited."""
 
     def __await__(self) -> Generator[None, None, str]:
         yield
         return "what awaiting the connection gives"
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:  # `copy` and `pickle` both ask this
-        return str, ("a copy of the connection",)
-
     def __repr__(self) -> str:
         return "<a connection>"
 
 
-KINDS = ServiceDown, TimeoutError, KeyError, ValueError, TypeError, RuntimeError, AssertionError
-ERRORS = {kind.__name__: kind for kind in (*KINDS, ConnectionError, StopAsyncIteration)}
-# Results that a runner may mistake for its own sign of a failure, by how they are written.
-ODD: list[object] = [None, 0, False, "", [], (1, 2), {"error": "x"}, "failed", "skipped"]
-RESULTS = {show(result): result for result in ODD} | {
-    repr(result): result for result in (KeyError(), asyncio.CancelledError(), Connection())
-}
+KINDS = [ServiceDown, TimeoutError, KeyError, ValueError, TypeError, RuntimeError, AssertionError]
+KINDS += [ConnectionError, StopAsyncIteration, MemoryError, RecursionError]
+ERRORS: dict[str, Callable[[], Exception]] = {kind.__name__: kind for kind in KINDS}
+ERRORS["ExceptionGroup"] = lambda: ExceptionGroup("", [ServiceDown()])
+# Results that a runner may copy, unpack, or mistake for its own sign of a failure.
+ODD: list[object] = [None, 0, False, "", [], (1, 2), {"error": "x"}, "failed", "skipped", "done"]
+ODD += [..., KeyError(), KeyError, asyncio.CancelledError(), Connection()]
+RESULTS = {show(result): result for result in ODD} | {"<an iterator>": iter([])}
 
 
 def _case(graph: Case, *criteria: str, failing: str = "", error: str = "ServiceDown") -> Case:
-    raises = dict.fromkeys(failing.split(), error)
-    notes = dict.fromkeys(raises, "raises")
-    return graph | example(*criteria, raises=raises, returns={}, notes=notes)
+    return graph | example(*criteria, raises=dict.fromkeys(failing.split(), error), returns={})
 
 
 @renamed
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     pair = timed("fetch -> parse", fetch=10, parse=10)
     join = timed("tax -> post", "match -> post", post=5, match=10, tax=30)
     yield _case(pair, CALLS)
     yield _case(timed(remind=10, scan=30), SURVIVES, failing="remind")
     yield from (_case(pair, SKIPS, REPORTS, failing="fetch", error=error) for error in ERRORS)
-    yield from (_case(pair, CALLS) | {"returns": {"fetch": result}} for result in RESULTS)
     yield _case(join, CALLS)
+    beside = timed("tax -> post", "match -> post", post=5, match=10, tax=30, remind=5)
+    for result in RESULTS:
+        yield _case(pair, CALLS) | {"returns": {"fetch": result}}
+        yield _case(beside, SURVIVES, failing="remind") | {"returns": {"tax": result}}
     yield _case(pair | {"tasks": pair["tasks"] | {"parse": {"deps": ["fetch", "fetch"]}}}, CALLS)
     uneven = timed("scan -> parse -> post", vendor=60, scan=10, parse=10, post=10, remind=5)
     yield _case(uneven, PROMPT, SURVIVES, failing="remind")
@@ -84,8 +77,9 @@ def cases(seed: int) -> Iterator[Case]:
         names = list(graph["tasks"])
         yield _case(graph, CALLS, PROMPT)
         for failing in [*names, " ".join(chance.sample(names, 2)), " ".join(names[1:])]:
-            yield _case(graph, *FAILURE, failing=failing, error=chance.choice(list(ERRORS)))
-    yield _case(timed(**{f"job{number}": 5 for number in range(110)}), PROMPT)
+            error = chance.choice(list(ERRORS))
+            yield _case(graph, SURVIVES, SKIPS, REPORTS, failing=failing, error=error)
+    yield _case(timed(**{f"job{number}": 5 for number in range(120)}), PROMPT)
 
 
 def describe(case: Case) -> str:
@@ -94,34 +88,30 @@ def describe(case: Case) -> str:
     return describe_timed(case) + (f", where {' and '.join(events)}" if events else "")
 
 
-def _results(case: Case) -> dict[str, object]:
-    usual: dict[str, object] = {name: f"{name}'s result" for name in case["tasks"]}
-    return usual | {name: RESULTS[written] for name, written in case["returns"].items()}
-
-
-def observe(answer: Any, case: Case) -> object:
+async def observe(answer: Any, case: Case) -> object:
     errors = {name: ERRORS[kind]() for name, kind in case["raises"].items()}
+    results: dict[str, object] = {name: f"{name}'s result" for name in case["tasks"]}
+    results |= {name: RESULTS[written] for name, written in case["returns"].items()}
 
     def from_a_task(error: BaseException | None) -> bool:
-        if isinstance(error, BaseExceptionGroup):
-            return all(map(from_a_task, error.exceptions))
-        return error in errors.values() or bool(error and from_a_task(error.__cause__))
+        parts = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+        causes = [*parts, error.__cause__] if error else []
+        return error in errors.values() or any(map(from_a_task, causes))
 
-    async def run() -> object:
-        calls: list[Call] = []
-        polled = _hurry_if_polling(case)
-        tasks = watched(case, calls, _results(case), errors)
-        try:
-            report = await awaitable(answer(tasks), "`carry_on`")
-        except Exception as error:
-            if not from_a_task(error):
-                raise
-            evidence = f"`carry_on` raised {type(error).__name__} instead of returning its report."
-            raise Mistake("A task's error gets out of the runner.", evidence) from None
-        now = asyncio.get_running_loop().time()
-        return {"report": report, "calls": [{"end": now} | c for c in calls], "polled": polled()}
-
-    return simulate(run())
+    calls: list[Call] = []
+    polled = _hurry_if_polling(case)
+    try:
+        report = await awaitable(answer(watched(case, calls, results, errors)), "`carry_on`")
+    except Exception as error:
+        if not from_a_task(error):
+            raise
+        evidence = f"`carry_on` raised {type(error).__name__} instead of returning its report."
+        raise Mistake("A task's error gets out of the runner.", evidence) from None
+    for call in calls:
+        due = [results[dep] for dep in case["tasks"][call["task"]]["deps"]]
+        call["same"] = list(map(id, call["inputs"])) == list(map(id, due))
+    calls = [{"end": now()} | call | {"inputs": repr(call["inputs"])} for call in calls]
+    return {"report": report, "calls": calls, "polled": polled(), "ended": now()}
 
 
 def _hurry_if_polling(case: Case) -> Callable[[], bool]:
@@ -143,15 +133,13 @@ def _hurry_if_polling(case: Case) -> Callable[[], bool]:
     return lambda: spare < 0
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
-    spans = [(call["task"], call["start"], call["end"], call["state"]) for call in seen["calls"]]
-    picture = partial(plot_timelines, {"Your run": spans}) if spans and not seen["polled"] else None
-    faults = list(_faults(case, seen))
-    setting = f"With {describe(case)}:\n" if faults else ""
-    return (replace(f, evidence=setting + f.evidence, picture=picture) for f in faults)
+def judge(case: Case, seen: Any) -> Faults:
+    drawn = [] if seen["polled"] else bars(seen["calls"])
+    picture = partial(plot_timelines, {"Your run": drawn}) if drawn else None
+    return (replace(fault, picture=picture) for fault in _faults(case, seen))
 
 
-def _faults(case: Case, seen: Any) -> Iterator[Fault]:
+def _faults(case: Case, seen: Any) -> Faults:
     if seen["polled"]:
         why = "It woke over 1,000 times with nothing to do. `await` the thing that it waits for."
         yield Fault("The runner waits by polling.", why, PROMPT)
@@ -162,6 +150,9 @@ def _faults(case: Case, seen: Any) -> Iterator[Fault]:
             yield Fault("A task is called more than once.", why, CALLS)
     for name in topo_sort(case["tasks"]):
         yield from _about_task(case, name, first)
+    if seen["ended"] > (last := max((c["end"] for c in seen["calls"]), default=0)) + ROUNDING:
+        why = f"The last task ended at {last:g} s, and `carry_on` returned at {seen['ended']:g} s."
+        yield Fault("The runner waits after all the tasks have ended.", why, PROMPT)
     try:
         states = expect(seen["report"], dict[str, str])
     except Mistake as mistake:
@@ -177,7 +168,7 @@ def _faults(case: Case, seen: Any) -> Iterator[Fault]:
             yield Fault("The report does not say what happened.", why, REPORTS)
 
 
-def _about_task(case: Case, name: str, calls: dict[str, Call]) -> Iterator[Fault]:
+def _about_task(case: Case, name: str, calls: dict[str, Call]) -> Faults:
     deps, call, task = case["tasks"][name]["deps"], calls.get(name), f'"{name}"'
     lacking = [dep for dep in deps if dep not in calls or calls[dep]["state"] != "done"]
     if call is None:
@@ -198,15 +189,11 @@ def _about_task(case: Case, name: str, calls: dict[str, Call]) -> Iterator[Fault
         yield Fault("A task starts before its dependency has ended.", why)
     elif lacking:
         why = f"{start}, although {show(lacking[0])} had given no result."
-        yield Fault(
-            "A task runs without one of its inputs.", why, SKIPS if case["raises"] else None
-        )
+        yield Fault("A task runs without all its inputs.", why, SKIPS if case["raises"] else None)
     else:
-        if list(call["inputs"]) != from_json(to_json([_results(case)[dep] for dep in deps])):
-            why = f"{task} needs {show(deps)}, and its arguments were {show(call['inputs'])}."
-            yield Fault(
-                "A task does not get its dependencies' results, in `deps` order.", why, CALLS
-            )
+        if not call["same"]:
+            why = f"{task} needs {show(deps)}, and got {call['inputs']}. A copy will not do."
+            yield Fault("A task's arguments are not the results, in `deps` order.", why, CALLS)
         if call["start"] > (ready := max(ends.values(), default=0)) + ROUNDING:
             why = f"{start}, but it had all that it needs at {ready:g} s."
             others = [other for other in calls if calls[other]["end"] == call["start"]]
@@ -214,8 +201,8 @@ def _about_task(case: Case, name: str, calls: dict[str, Call]) -> Iterator[Fault
             yield Fault("A task that is ready is kept waiting.", why, PROMPT)
 
 
-exercise = Exercise(
-    name="carry_on",
+exercise = observed_exercise(
+    "carry_on",
     lesson="06_limits_and_failure",
     criteria=[CALLS, PROMPT, SURVIVES, SKIPS, REPORTS],
     cases=cases,
@@ -224,6 +211,8 @@ exercise = Exercise(
     judge=judge,
     describe=describe,
     picture=draw_graph,
+    shrink=shrink_graph,
+    same_mistake=True,
     hints=[
         "`gather` and `TaskGroup` react to an error only if it leaves one of their coroutines. "
         "Where could you catch it before that?",

@@ -1,20 +1,20 @@
 """Graphs that hang and slow down a flawed runner. The judge runs it on the student's graph."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from course_lib.checks import Fault, counterexample_exercise
+from course_lib.checks import Fault, Faults, counterexample_exercise
 from course_lib.checks.a2_scheduling.eager import run_eagerly
+from course_lib.checks.authoring.call_log import Call, bars
 from course_lib.checks.authoring.graph_cases import draw_graph
-from course_lib.checks.authoring.timed_graphs import Call, rehearse, timed_answer, watched
+from course_lib.checks.authoring.timed_graphs import rehearse, timed_answer, watched
 from course_lib.plots import plot_timelines
 from course_lib.sim import Deadlock, simulate
 
 WORKERS, SLOWER = 2, 1.5
 
 
-def judge(goal: str, given: Any) -> Iterator[Fault]:
+def judge(goal: str, given: Any) -> Faults:
     tasks, durations = timed_answer(given, f'the graph "{goal}"', most=4)
     graph = {"tasks": tasks, "durations": durations}
     declared = f"The tasks are declared in the order {', '.join(tasks)}."
@@ -27,8 +27,8 @@ def judge(goal: str, given: Any) -> Iterator[Fault]:
             mistake = 'The runner hangs on the graph "crawls".'
             yield Fault(mistake, evidence, picture=partial(draw_graph, graph))
         return
-    spans = [(call["task"], call["start"], call["end"]) for call in calls]
-    elapsed, sound = max(end for _, _, end in spans), rehearse(tasks, durations, WORKERS)
+    spans = bars(calls)
+    elapsed, sound = max(call["end"] for call in calls), rehearse(tasks, durations, WORKERS)
     if goal == "hangs":
         yield Fault(
             'The runner finishes the graph "hangs".',

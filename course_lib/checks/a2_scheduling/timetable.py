@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import islice
 from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
-from course_lib.checks.authoring.graph_cases import draw_graph, long_chain
-from course_lib.checks.authoring.renaming import renamed
-from course_lib.checks.authoring.timed_graphs import describe_timed, random_timed, timed
+from course_lib.checks import Case, Cases, Fault, Faults, example, show
+from course_lib.checks.authoring.graph_cases import long_chain
+from course_lib.checks.authoring.graph_exercises import graph_exercise
+from course_lib.checks.authoring.timed_graphs import random_timed, timed
 from course_lib.graph import Seconds, critical_path
 from course_lib.plots import plot_timelines
 
@@ -39,8 +40,7 @@ def _ending_together(chance: Random, lanes: int) -> Case:
     return timed(*chains, **seconds)
 
 
-@renamed
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield _case(URGENT, 2, timed(audit=10, remind=10, scan=30))
     yield _case(URGENT, 2, timed("scan -> parse", audit=20, remind=20, scan=10, parse=30))
     yield _case(URGENT, 2, timed("scan -> parse -> post", vendor=50, scan=10, parse=10, post=10))
@@ -55,16 +55,15 @@ def cases(seed: int) -> Iterator[Case]:
     yield from (_case(TOGETHER, lanes, _ending_together(chance, lanes)) for lanes in [2, 3, 4] * 9)
     for case in random_timed(chance, 75, range(5, 65, 5), range(1, 5), range(1, 60)):
         yield _case(AHEAD, chance.randint(1, 3), case)
-    yield _case(URGENT, 9, timed(**{f"job{n}": n for n in chance.sample(range(1, 40), 12)}))
-    tasks, names = long_chain(chance)
+    for workers, size in (1, 1), (45, 50):
+        jobs = {f"job{seconds}": seconds for seconds in chance.sample(range(1, 90), size)}
+        yield _case(URGENT, workers, timed(**jobs))
+    _, names = long_chain(chance)
     for declared in names, names[::-1]:
-        chain = {name: tasks[name] for name in declared} | timed(audit=79)["tasks"]
-        yield _case(
-            AHEAD, 1, example(tasks=chain, durations=dict.fromkeys(names, 2) | {"audit": 79})
-        )
+        yield _case(AHEAD, 1, timed(" -> ".join(names), **dict.fromkeys(declared, 2), audit=79))
 
 
-def judge(case: Case, given: dict[str, float]) -> Iterator[Fault]:
+def judge(case: Case, given: dict[str, float]) -> Faults:
     if set(given) != set(case["tasks"]) or not all(0 <= at < float("inf") for at in given.values()):
         yield Fault("The plan does not give each task a start, at 0 s or later.")
         return
@@ -76,9 +75,8 @@ def judge(case: Case, given: dict[str, float]) -> Iterator[Fault]:
     draw = partial(plot_timelines, {"Your plan": [(name, start[name], end[name]) for name in end]})
     audits = (_impossible, None), (_idle, BUSY), (_misjudged, case["criteria"][-1])
     for audit, criterion in audits:
-        for mistake, why, marked in audit(case, start, end):
+        for mistake, why, marked in islice(audit(case, start, end), 1):
             yield Fault(mistake, why, criterion, partial(draw, marked=marked))
-            break
 
 
 def _at_work(moment: Seconds, start: Times, end: Times) -> list[str]:
@@ -131,7 +129,7 @@ def _misjudged(case: Case, start: Times, end: Times) -> Iterator[Objection]:
                 yield "A ready task that is more urgent has to wait.", why, [name, rival]
 
 
-exercise = function_exercise(
+exercise = graph_exercise(
     "timetable",
     lesson="04_parallel_levels",
     criteria=[POSSIBLE, BUSY, URGENT, AHEAD, TOGETHER],
@@ -139,8 +137,6 @@ exercise = function_exercise(
     inputs=["tasks", "durations", "workers"],
     returns=dict[str, float],
     judge=judge,
-    describe=lambda case: f"{describe_timed(case)}, and workers={case['workers']}",
-    picture=draw_graph,
     hints=[
         "There are two parts: work out every task's urgency once, then play the run on paper.",
         "A task's urgency follows from its dependants' urgencies, so go backwards through a "

@@ -1,12 +1,12 @@
 """The student supplies the arrivals that get too many calls past a faulty limiter."""
 
-from collections.abc import Iterator
 from functools import partial
 from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise
+from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise
 from course_lib.checks.a3_shared_resources.bursts import let_through
-from course_lib.checks.a3_shared_resources.moments import ROUNDING, under_way
+from course_lib.checks.a3_shared_resources.moments import under_way
+from course_lib.checks.authoring.call_log import ROUNDING
 from course_lib.plots import plot_timelines
 from course_lib.plots.drawing.lettering import listing
 from course_lib.runner import Span
@@ -14,7 +14,7 @@ from course_lib.runner import Span
 OVER, WORST = "gets more than `calls` into one window", "gets `2 * calls - 1` into one window"
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     for calls, per in (3, 60), (3, 2), (3, 600), (20, 2), (20, 600):
         yield example(calls=calls, per=per)
     chance = Random(seed)
@@ -22,7 +22,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield example(calls=calls, per=chance.randint(3, chance.choice([10, 600])))
 
 
-def judge(case: Case, given: list[float]) -> Iterator[Fault]:
+def judge(case: Case, given: list[float]) -> Faults:
     calls, per, arrivals = case["calls"], case["per"], sorted(given)
     if not 0 < len(arrivals) <= 100 or arrivals[0] < 0 or arrivals[-1] > 86_400:
         yield Fault("The arrivals are out of range.", "Give 1 to 100 times from 0 to 86,400.")

@@ -1,25 +1,24 @@
 """A rate limiter that counts lines, in front of a service that answers 429."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
 from functools import partial
 from math import inf
 from random import Random
 from typing import Any, NamedTuple
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, awaitable, example, show
-from course_lib.checks.a3_shared_resources.moments import GRACE, ROUNDING, slow_down_polling
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, observed_exercise, show
+from course_lib.checks.a3_shared_resources.moments import GRACE, slow_down_polling
+from course_lib.checks.authoring.call_log import ROUNDING, TINY, now
+from course_lib.checks.authoring.crossing import dropping
+from course_lib.checks.authoring.shapes import awaitable
+from course_lib.checks.engine.plain import from_json, to_json
 from course_lib.graph import Seconds
 from course_lib.plots import Picture, plot_timelines
 from course_lib.runner import clock
-from course_lib.sim import simulate
 
 WINDOW, LINES = "keeps to the window with one-line invoices", "counts lines, in order of arrival"
 BUSY, MIXED = "waits out a 429 and sends again", "does all of that at once"
 MOST_REQUESTS = 200
-
-Arrival = tuple[Seconds, int]  # when an invoice is submitted, and its lines
-Problem = tuple[str, str]  # a misconception and its evidence
 
 
 class Request(NamedTuple):
@@ -31,31 +30,30 @@ class Request(NamedTuple):
     retry_after: Seconds | None  # None: it was accepted
 
 
-def _case(
-    criterion: str, quota: int, per: float, arrivals: Sequence[Arrival], *busy: tuple[float, float]
-) -> Case:
-    """The service is busy from one time to another. (0, 0) is one 429 that asks for no wait."""
+def _case(criterion: str, quota: int, per: float, arrivals: Any, *busy: Any) -> Case:
+    """An arrival is a time and a number of lines. `busy` holds pairs of a start and an end."""
     in_order = sorted(arrivals, key=lambda arrival: arrival[0])
     step = 1 if len(arrivals) < 5 else 37  # so that the ids do not always give the order away
     invoices = {f"INV-{n * step % 101}": arrival for n, arrival in enumerate(in_order, 1)}
-    return example(criterion, invoices=invoices, quota=quota, per=per, busy=busy)
+    return example(criterion, invoices=invoices, quota=quota, per=per, busy=busy, no_waits=0)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield _case(WINDOW, 2, 10, [(0, 1)] * 3)
     yield _case(WINDOW, 2, 10, [(0, 1), (8, 1), (11, 1), (12, 1)])
     yield _case(WINDOW, 1, 10, [(0, 1), (1, 1), (2, 1), (45, 1)])
     yield _case(LINES, 5, 10, [(0, 3), (0, 3)])
     yield _case(LINES, 5, 10, [(0, 3), (1, 4), (2, 1)])
     yield _case(LINES, 5, 10, [(0, 2), (3, 2), (4, 5), (5, 1)])
-    yield _case(LINES, 5, 10, [(0, 3), (1, 3), (2, 2), (3, 2)])
+    yield _case(LINES, 40, 10, [(0, 21), (1, 20), (2, 20), (3, 1)])
     yield _case(BUSY, 5, 10, [(0, 1)], (0, 3))
     yield _case(BUSY, 5, 10, [(0, 1), (1, 1)], (0, 4))
     yield _case(BUSY, 5, 10, [(0, 1)], (0, 2), (2, 9), (9, 9.5), (9.5, 13), (13, 140))
     yield _case(BUSY, 5, 10, [(0, 1)], *((second, second + 1) for second in range(25)))
     yield _case(BUSY, 1, 10, [(0, 1), (0, 1)], (0, 3))
-    yield _case(BUSY, 1, 10, [(0, 1)], (0, 0))
-    for odd in 1 / 4096, 5 / 16, 13 / 16:  # whatever is rounded, some invoice goes at a wrong time
+    yield _case(BUSY, 2, 10, [(0, 1), (1, 1), (1, 1)], (1, 9))
+    yield _case(BUSY, 1, 10, [(0, 1)]) | {"no_waits": 3}  # that many 429s with retry_after=0
+    for odd in TINY, 5 / 16, 13 / 16:  # whatever is rounded, some invoice goes at a wrong time
         yield _case(WINDOW, 1, 2 + odd, [(odd, 1), (1, 1)])
         yield _case(BUSY, 1, 10, [(0, 1)], (0, 2 + odd))
         yield _case(WINDOW, 1, 2, [(0, 1), (2 - odd, 1)])  # and no wait is too short to matter
@@ -71,6 +69,7 @@ def cases(seed: int) -> Iterator[Case]:
             edges = sorted(chance.sample(times, 6)) if criterion in (BUSY, MIXED) else []
             yield _case(criterion, quota, per, arrivals, *zip(edges[::2], edges[1::2], strict=True))
     yield _case(MIXED, 6, 10, [(0, 2), (1, 4), (2, 5), (3, 1), (30, 6)], (1, 4), (13, 27))
+    yield _case(WINDOW, 1, 1 / 16, [(0, 1)] * 2)
     yield _case(WINDOW, 1, 130, [(0, 1), (125, 1)])
     yield _case(WINDOW, 40, 3, [(number // 30, 1) for number in range(45)])
 
@@ -85,87 +84,68 @@ def _fits(case: Case, requests: list[Request], lines: int, moment: Seconds) -> b
     return bool(sum(r.lines for r in _counting(case, requests, moment)) + lines <= case["quota"])
 
 
-def observe(answer: Any, case: Case) -> object:
+async def observe(answer: Any, case: Case) -> object:
     requests: list[Request] = []
     replies: dict[str, object] = {}
 
-    async def main() -> None:
-        now, patience = asyncio.get_running_loop().time, asyncio.timeout(None)
-        slow_down_polling()
+    async def send(invoice: dict[str, Any]) -> dict[str, object]:
+        if len(requests) == MOST_REQUESTS:  # an answer that retries without waiting
+            patience.reschedule(now())
+            await asyncio.sleep(inf)
+        name, lines = invoice["id"], case["invoices"][invoice["id"]][1]
+        if invoice != {"id": name, "lines": lines}:
+            raise Mistake("An invoice is changed on its way.", f"You sent {show(invoice)}.")
+        waits = [end - now() for start, end in case["busy"] if start <= now() + ROUNDING < end]
+        waits += [0] if len(requests) < case["no_waits"] else []
+        if not _fits(case, requests, lines, now()):
+            waits.append(_counting(case, requests, now())[0].at + case["per"] - now())
+        requests.append(Request(name, lines, now(), max(waits, default=None)))
+        return {"status": 429, "retry_after": max(waits)} if waits else _receipt(name)
 
-        async def send(invoice: dict[str, Any]) -> dict[str, object]:
-            if len(requests) == MOST_REQUESTS:  # an answer that retries without waiting
-                patience.reschedule(now())
-                await asyncio.sleep(inf)
-            lines = case["invoices"][invoice["id"]][1]
-            if invoice != {"id": invoice["id"], "lines": lines}:
-                raise Mistake("An invoice is changed on its way.", f"You sent {show(invoice)}.")
-            waits = [end - now() for start, end in case["busy"] if start <= now() + ROUNDING < end]
-            if (0, 0) in case["busy"] and not requests:
-                waits.append(0)
-            if not _fits(case, requests, lines, now()):
-                waits.append(_counting(case, requests, now())[0].at + case["per"] - now())
-            requests.append(Request(invoice["id"], lines, now(), max(waits, default=None)))
-            if waits:
-                return {"status": 429, "retry_after": max(waits)}
-            return {"status": 200, "receipt": f"receipt for {invoice['id']}"}
+    async def caller(name: str, arrival: Seconds, lines: int) -> None:
+        await asyncio.sleep(arrival)
+        replies[name] = await awaitable(submit({"id": name, "lines": lines}), "`submit`"), now()
 
-        async def caller(name: str, arrival: Seconds, lines: int) -> None:
-            await asyncio.sleep(arrival)
-            invoice = {"id": name, "lines": lines}
-            replies[name] = await awaitable(submit(invoice), "The function that you return"), now()
-
-        submit = _expect_function(answer(send, case["quota"], case["per"]))
-        try:
-            async with patience:
-                await asyncio.gather(*(caller(name, *it) for name, it in case["invoices"].items()))
-        except TimeoutError:
-            if not patience.expired():
-                raise
-
-    simulate(main())
+    slow_down_polling()
+    if not callable(submit := answer(send, case["quota"], case["per"])):
+        why = f"It gave {show(from_json(to_json(submit)), 60)}. It is a plain `def` that defines "
+        raise Mistake("`limited` has to return an async function.", why + "and returns `submit`.")
+    answer(send, 1, 999)  # another limiter, which must share nothing with the first
+    try:
+        async with asyncio.timeout(None) as patience:
+            await asyncio.gather(*(caller(name, *it) for name, it in case["invoices"].items()))
+    except TimeoutError:
+        if not patience.expired():
+            raise
     return requests, replies
 
 
-def _expect_function(submit: Any) -> Any:
-    if callable(submit):
-        return submit
-    if asyncio.iscoroutine(submit):
-        submit.close()
-        evidence = "It gave a coroutine. `limited` is a plain `def`; return `submit` uncalled."
-    else:
-        evidence = f"It returned {show(submit, 60)}. Define `submit` inside it, and return that."
-    raise Mistake("`limited` has to return an async function.", evidence)
+def _receipt(name: str) -> dict[str, object]:
+    return {"status": 200, "receipt": f"receipt for {name}"}
 
 
-def judge(case: Case, observation: Any) -> Iterator[Fault]:
+def judge(case: Case, observation: Any) -> Faults:
     requests, replies = [Request(*request) for request in observation[0]], observation[1]
     for place, request in enumerate(requests):
         before = requests[:place]
-        problem = _out_of_turn(case, before, request) or _badly_timed(case, before, request)
-        if problem:
-            picture = partial(_picture, case, requests[: place + 1])
-            yield Fault(problem[0], f"With {describe(case)}:\n{problem[1]}", picture=picture)
+        if problem := _out_of_turn(case, before, request) or _badly_timed(case, before, request):
+            yield Fault(*problem, picture=partial(_picture, case, [*before, request]))
             return
     for name in case["invoices"]:
-        tries = [request for request in requests if request.id == name]
-        if not tries:
-            raise Mistake("An invoice is never sent.", f"The service never sees {name}.")
-        if tries[-1].retry_after is not None:
-            evidence = f"{name} is last sent at {clock(tries[-1].at)}, and gets a 429."
-            raise Mistake("A refused invoice is given up.", evidence)
+        last = next((request for request in reversed(requests) if request.id == name), None)
         reply, returned = replies.get(name, (None, 0))
-        if reply != {"status": 200, "receipt": f"receipt for {name}"}:
-            evidence = f"For {name}, `submit` returned {show(reply)}."
-            raise Mistake("The caller does not get the service's reply.", evidence)
-        if returned > tries[-1].at + GRACE:
-            evidence = f"{name} is accepted at {clock(tries[-1].at)}, and `submit` returns at "
-            raise Mistake(
-                "The caller waits for a reply that has come.", f"{evidence}{clock(returned)}."
-            )
+        if last is None:
+            yield Fault("An invoice is never sent.", f"The service never sees {name}.")
+        elif last.retry_after is not None:
+            yield Fault("A refused invoice is given up.", f"{name} gets a 429 at {clock(last.at)}.")
+        elif reply != _receipt(name):
+            yield Fault("`submit` does not return the 200 reply.", f"{name} gets {show(reply)}.")
+        elif returned > last.at + GRACE:
+            why = f"{name} is accepted at {clock(last.at)}, and returns at {clock(returned)}."
+            yield Fault("The caller waits for a reply that has come.", why)
 
 
-def _out_of_turn(case: Case, before: list[Request], request: Request) -> Problem | None:
+def _out_of_turn(case: Case, before: list[Request], request: Request) -> tuple[str, str] | None:
     sent = f"{request.id} is sent at {clock(request.at)}"
     accepted = [earlier.id for earlier in before if earlier.retry_after is None]
     if request.id in accepted:
@@ -183,7 +163,7 @@ def _out_of_turn(case: Case, before: list[Request], request: Request) -> Problem
     return None
 
 
-def _badly_timed(case: Case, before: list[Request], request: Request) -> Problem | None:
+def _badly_timed(case: Case, before: list[Request], request: Request) -> tuple[str, str] | None:
     sent = f"{request.id} is sent at {clock(request.at)}"
     if not _fits(case, before, request.lines, request.at):
         window = [*_counting(case, before, request.at), request]
@@ -220,15 +200,17 @@ def describe(case: Case) -> str:
     return f"quota={case['quota']}, per={case['per']} and invoices with these lines: {arrivals}"
 
 
-exercise = Exercise(
-    name="limited",
+exercise = observed_exercise(
+    "limited",
     lesson="06_limits_and_failure",
     criteria=[WINDOW, LINES, BUSY, MIXED],
     cases=cases,
-    inputs=["invoices", "quota", "per", "busy"],
+    inputs=["invoices", "quota", "per", "busy", "no_waits"],
     observe=observe,
     judge=judge,
     describe=describe,
+    shrink=dropping("invoices", "busy", most=30),
+    same_mistake=True,
     hints=[
         "`RateLimiter` remembers when its last few calls started. What else do you have to "
         "remember about each? And is it always enough for one old entry to leave the window?",

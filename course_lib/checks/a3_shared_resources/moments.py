@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
+from course_lib.checks.authoring.call_log import ROUNDING
 from course_lib.graph import Seconds
 from course_lib.runner import Span
 
-ROUNDING = 1e-6
 GRACE = 0.25  # seconds by which "at once" may be late, so that polling and safety margins pass
 SHORTEST_POLL = 1 / 16
+
+Problem = tuple[str, str, list[str]]  # a mistake, its evidence, and the bars to mark
 
 
 def under_way(spans: Iterable[Span], moment: Seconds, until: Seconds = 0) -> list[str]:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from course_lib.checks import Mistake, show
+from course_lib.checks import Mistake, now, show
 from course_lib.runner import Span
 from course_lib.sim import turn
 
@@ -12,12 +12,7 @@ from course_lib.sim import turn
 class Books:
     """Account balances in euros, behind a service that takes a second to read or write one."""
 
-    def __init__(
-        self,
-        balances: dict[str, int],
-        bank: dict[str, tuple[int, int]] | None = None,
-        delay: int = 1,
-    ) -> None:
+    def __init__(self, balances: dict[str, int], bank: Any = None, delay: int = 1) -> None:
         self._balances = dict(balances)
         self._bank = bank or {}  # for an invoice's id: its euros, and the seconds to convert it
         self._delay = delay
@@ -31,7 +26,7 @@ class Books:
         await self._visit(account, lambda: f"writes {account} = {show(balance, 12)}")
         self._balances[account] = balance
 
-    async def in_euros(self, invoice: dict[str, Any]) -> int:
+    async def in_euros(self, invoice: dict[str, Any]) -> Any:
         euros, seconds = self._bank.get(invoice["id"], (int(invoice["dollars"]) * 9 // 10, 30))
         await self._spend(f"convert {invoice['id']}", seconds)
         return euros
@@ -43,6 +38,5 @@ class Books:
         await turn(action)
 
     async def _spend(self, name: str, seconds: int) -> None:
-        start = asyncio.get_running_loop().time()
-        self._spans.append(Span(name, start, start + seconds))
+        self._spans.append(Span(name, now(), now() + seconds))
         await asyncio.sleep(seconds)

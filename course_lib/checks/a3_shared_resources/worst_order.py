@@ -1,26 +1,25 @@
 """The student supplies the interleaving that makes every worker pay."""
 
-from collections.abc import Iterator
 from functools import partial
 from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise, show
 from course_lib.checks.a3_shared_resources.claims import turns_taken
 from course_lib.plots import plot_interleaving
 from course_lib.sim.interleavings import Turn
 
 TWO, MANY = "makes two workers pay", "makes any number of workers pay"
-WORKERS = "north south east west night weekend backup remote early late spare relief"
+WORKERS = "north south east west night weekend backup remote North late late2 relief"
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield example(TWO, workers=["north", "south"])
     chance = Random(seed)
     for size in 2, 2, 2, 3, 3, 4, 5, 7, 12:
         yield example(TWO if size == 2 else MANY, workers=chance.sample(WORKERS.split(), size))
 
 
-def judge(case: Case, order: list[str]) -> Iterator[Fault]:
+def judge(case: Case, order: list[str]) -> Faults:
     if strangers := [name for name in order if name not in case["workers"]]:
         yield Fault("The order holds a name that is no worker's.", f"It has {show(strangers[0])}.")
     turns = turns_taken(case["workers"], order)

@@ -4,11 +4,14 @@ Each case is a good event with a change or two, and each change is listed under 
 """
 
 from calendar import monthrange
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations, product
 from random import Random
-from typing import Literal, NamedTuple
+from string import punctuation
+from typing import Any, Literal
 
-from course_lib.checks import Case, Fault, example, function_exercise, show
+from course_lib.checks import Case, Cases, Fault, Faults, diagnose, example, function_exercise, show
 
 ENVELOPE = "knows the spec's rules for attributes"
 TIME = "holds the time to RFC 3339, and then to UTC"
@@ -18,112 +21,79 @@ DATA = "checks the data"
 KIND = "com.example.invoice.received"
 GONE = "(left out)"
 VERDICTS = ["spec", "profile", "accepted"]  # the first that applies is the right one
-RULES = {
-    "text": ("spec", "The spec requires a non-empty string."),
-    "version": ("spec", 'The spec requires the string "1.0".'),
-    "name": ("spec", "The spec allows only the letters a to z and the digits 0 to 9 in a name."),
-    "form": ("spec", "The time should be RFC 3339, as in 2026-03-02T09:30:00.25+01:00."),
-    "moment": ("spec", "There is no such date or time."),
-    "utc": ("profile", 'The spec allows an offset, but the profile takes only "Z".'),
-    "required": ("profile", "The spec can do without it, but the profile requires it."),
-    "type": ("profile", "The spec allows any type, but the profile takes only one."),
-    "extra": ("profile", "The spec allows this attribute, but the profile does not list it."),
-    "data": ("profile", "The data must be a non-empty string `invoice`, `cents`, and no more."),
-    "cents": ("profile", "`cents` must be an int above 0."),
-    "none": ("accepted", "It breaks no rule."),
+RULES = {  # for each: the verdict on an event that breaks it, its criterion, and the reason
+    "text": ("spec", ENVELOPE, "The spec requires a non-empty string."),
+    "version": ("spec", ENVELOPE, 'The spec requires the string "1.0".'),
+    "name": ("spec", ENVELOPE, "The spec allows only a to z and 0 to 9 in a name."),
+    "form": ("spec", TIME, "The time should be RFC 3339, as in 2026-03-02T09:30:00.25+01:00."),
+    "moment": ("spec", TIME, "There is no such date or time."),
+    "utc": ("profile", TIME, 'The spec allows an offset, but the profile takes only "Z".'),
+    "required": ("profile", NARROWER, "The spec can do without it, but the profile requires it."),
+    "type": ("profile", NARROWER, "The spec allows any type, but the profile takes only one."),
+    "extra": ("profile", NARROWER, "The spec allows this attribute, but the profile does not."),
+    "data": ("profile", DATA, "The data must be a non-empty string `invoice` and `cents` alone."),
+    "cents": ("profile", DATA, "`cents` must be an int above 0."),
+    **{part: ("accepted", part, "It breaks no rule.") for part in (ENVELOPE, TIME, NARROWER, DATA)},
 }
+Row = tuple[str, list[str], list[Any]]  # a rule, some attributes, and values that break it there
 
 
-class Change(NamedTuple):
-    criterion: str
-    rule: str
-    name: str
-    value: object
+def _attributes(data: dict[str, object]) -> Iterator[Row]:
+    """A criterion in place of a rule marks values that look odd, but break no rule."""
+    no_text = ["", 7, 0, 1.5, True, False, [], ["a"], {"a": 1}]
+    yield "text", ["id", "source", "type"], [GONE, None, *no_text]
+    yield "text", ["subject"], no_text
+    yield ENVELOPE, ["id", "subject"], ["0", " ", "é", "x" * 300]
+    yield "version", ["specversion"], [GONE, None, 1.0, [], "0.3", "1", "1.00", "1,0", "1.0 "]
+    yield "name", ["traceParent", "", *(f"a{mark}" for mark in punctuation + " \nó٣²")], ["x"]
+    yield "name", ["Zone", "data_base64", "x" * 30 + "X"], ["", 0]
+    yield ENVELOPE, ["Zone"], [None]
+    yield "required", ["subject", "time", "data"], [GONE, None]
+    yield "type", ["type"], [KIND + ".v2", KIND.upper(), KIND[:-1], "x." + KIND, KIND + " ", " "]
+    yield "type", ["type"], ["com.example.invoice.paid", KIND.replace(".", "-")]
+    yield NARROWER, ["traceparent"], ["00-4b", "", 7, False, None]
+    yield NARROWER, ["region"], [None]
+    yield "extra", ["region"], ["eu", "", 0, False]
+    yield "extra", ["2fa", "42", "x", "x" * 30, "trace", "tracestate", "datacontenttype"], ["a"]
+    yield "extra", ["dataschema"], ["https://example.com/invoice"]
+    yield "data", ["data"], ["INV-7", list(data), {}, "", 0, {"invoice": "7"}, {"cents": 5}]
+    yield "data", ["data"], [data | {"Note": "a"}, data | {"note": None}, {"a": 1, "cents": 5}]
+    yield "data", ["data"], [data | {"invoice": value} for value in [None, *no_text]]
+    yield "cents", ["data"], [data | {"cents": n} for n in (0, -1, "500", 5.5, 500.0, True, None)]
+    yield DATA, ["data"], [{"cents": 1, "invoice": " "}, data | {"cents": 10**30}]
 
 
-def _changes(chance: Random) -> Iterator[Change]:
-    def each(criterion: str, rule: str, names: str, *values: object) -> list[Change]:
-        return [Change(criterion, rule, name, v) for name in names.split(",") for v in values]
-
-    yield from each(ENVELOPE, "text", "id,source,type", GONE, None, "", 7, ["a"], True)
-    yield from each(ENVELOPE, "text", "subject", "", 7, 0, False, [])
-    yield from each(ENVELOPE, "none", "id,subject", "0", " ", "é")
-    yield from each(
-        ENVELOPE, "version", "specversion", GONE, None, "0.3", 1.0, "1", "1.0.2", "1.00"
-    )
-    yield from each(
-        ENVELOPE, "name", "traceParent,trace_id,trace-id,región,region\n,a b,,x٣,x²", "x"
-    )
-    yield from each(ENVELOPE, "name", "Zone,data_base64", "", 0)
-    yield from each(ENVELOPE, "none", "Zone", None)
-    yield from each(NARROWER, "required", "subject,time,data", GONE, None)
-    yield from each(
-        NARROWER, "type", "type", "com.example.invoice.paid", KIND + ".v2", KIND.upper()
-    )
-    yield from each(NARROWER, "type", "type", KIND[:-1], "x." + KIND, KIND + " ")
-    yield from each(NARROWER, "none", "traceparent", "00-4b", "", 7, False, None)
-    yield from each(NARROWER, "none", "region", None)
-    yield from each(NARROWER, "extra", "region", "eu", "", 0, False)
-    yield from each(NARROWER, "extra", f"2fa,42,x,datacontenttype,tracestate,trace,{'x' * 30}", "a")
-    yield from each(NARROWER, "extra", "dataschema", "https://example.com/invoice")
-
+def _times(chance: Random) -> Iterator[tuple[str, list[Any]]]:
     day, clock = f"{chance.randint(2024, 2032)}-03-{chance.randint(10, 31)}", "T09:30:00"
-    offsets = "+01:00", "+00:00", "-00:00", "-08:00", "+23:59", "-19:07", ".5+05:45"
-    broken = (
-        "",
-        "+0100",
-        "+01",
-        "+1:00",
-        "+10:60",
-        "+24:00",
-        "-24:00",
-        "+01:00Z",
-        "+01:00:00",
-        "+0١:00",
+    start, full = day + clock, f"{day}{clock}.5+01:00"
+    yield "utc", [start + end for end in ("+01:00", "+00:00", "-00:00", "+23:59", ".5-19:07")]
+    yield "utc", [f"{start}{chance.choice('+-')}{n % 24:02}:{n:02}" for n in range(60)]
+    yield "utc", ["0001-01-01T00:00:00+01:00", "9999-12-31T23:59:59-01:00"]  # beyond `datetime`
+    yield "form", [start + end for end in ("", "+01", "+10:60", "+24:00", "-24:00", "+01:00Z")]
+    yield (
+        "form",
+        [start + end for end in ("+01:00:00", ".5", ".Z", ",5Z", ".٥Z", "Z\n", "Z ", "ZZ")],
     )
-    fractions = ".Z", ",5Z", ".5", ".٥Z", ":5Z", "Z\n", "Z ", "ZZ"
-    yield from each(TIME, "utc", "time", *(day + clock + offset for offset in offsets))
-    yield from each(TIME, "form", "time", *(day + clock + end for end in broken + fractions))
-    yield from each(TIME, "none", "time", *(f"{day}{clock}.{'1' * n}Z" for n in (1, 2, 6, 9, 14)))
-    yield from each(
-        TIME, "form", "time", day, f"{day}T09:30Z", f"{day} 09:30:00Z", f"{day}T9:30:00Z"
-    )
-    yield from each(
-        TIME, "form", "time", f" {day}{clock}Z", f"٢{day[1:]}{clock}Z", f"1{day}{clock}Z"
-    )
-    yield from each(
-        TIME, "form", "time", "20260302T093000Z", f"2026-3-2{clock}Z", 1772443800, "", 0
-    )
-    for time in "25:00:00Z", "24:30:00Z", "09:60:00Z", "09:30:61Z", "09:60:00+01:00":
-        yield Change(TIME, "moment", "time", f"{day}T{time}")
-    yield from each(TIME, "none", "time", f"{day}T23:59:59Z", f"{day}T00:00:00Z")
-    yield from each(
-        TIME, "moment", "time", *(f"2026-{d}{clock}Z" for d in ("13-01", "00-01", "01-00"))
-    )
-    yield from each(TIME, "none", "time", *(f"{y:04}-03-02{clock}Z" for y in (1, 999, 1969, 9999)))
-    ends = "0001-01-01T00:00:00+01:00", "9999-12-31T23:59:59-01:00"  # in UTC, beyond `datetime`
-    yield from each(TIME, "utc", "time", *ends)
+    yield "form", [day, f"{day}T09:30Z", f" {start}Z", f"1{start}Z", "20260302T093000Z"]
+    yield "form", [1772443800, "", 0, [], False]
+    for typo in "", " ", ",", "x", "٣":  # in place of each character in turn
+        yield "form", [full[:at] + typo + full[at + 1 :] for at in range(len(full))]
+    yield TIME, [f"{start}.{'9' * digits}Z" for digits in (1, 2, 6, 9, 40)]
+    yield TIME, [f"{day}T23:59:59Z", f"{day}T00:00:00Z"]
+    yield TIME, [f"{year:04}-03-02{clock}Z" for year in (1, 999, 1969, 9999)]
+    never = [f"{day}T{time}" for time in ("25:00:00", "24:30:00", "09:60:00", "09:30:61")]
+    never += [f"2026-{date}{clock}" for date in ("13-01", "00-01", "01-00")]
     months = [(chance.randint(2024, 2032), month) for month in range(1, 13)]
     for year, month in [(2026, 2), (2028, 2), (2000, 2), (2100, 2), (1900, 2), *months]:
         last = monthrange(year, month)[1]
-        yield Change(TIME, "none", "time", f"{year}-{month:02}-{last}{clock}Z")
-        offset = chance.choice(["Z", "+02:00"])
-        yield Change(TIME, "moment", "time", f"{year}-{month:02}-{last + 1}{clock}{offset}")
-
-    data = {"invoice": f"INV-{chance.randrange(100)}", "cents": chance.randrange(1, 9999)}
-    yield from each(
-        DATA, "data", "data", "INV-7", list(data), {}, "", 0, {"invoice": "7"}, {"cents": 5}
-    )
-    yield from each(
-        DATA, "data", "data", data | {"Note": "a"}, data | {"note": None}, {"a": 1, "cents": 5}
-    )
-    yield from each(DATA, "data", "data", *(data | {"invoice": text} for text in ("", 7, None)))
-    cents = 0, -500, "500", 5.5, 500.0, True, None
-    yield from each(DATA, "cents", "data", *(data | {"cents": amount} for amount in cents))
-    yield from each(DATA, "none", "data", {"cents": 1, "invoice": " "}, data | {"cents": 10**12})
+        yield TIME, [f"{year}-{month:02}-{last}{clock}Z"]
+        never.append(f"{year}-{month:02}-{last + 1}{clock}")
+    yield "moment", [time + end for time in never for end in ("Z", ".5Z", "+02:00")]
 
 
-def _case(chance: Random, *changes: Change) -> Case:
+def _case(chance: Random, *changes: tuple[str, str, object]) -> Case:
+    """A good event, with each change made. A change is a rule, an attribute and its value."""
+    changed = {name: value for _, name, value in changes}
     event = {
         "specversion": "1.0",
         "id": str(chance.randrange(1000)),
@@ -132,44 +102,39 @@ def _case(chance: Random, *changes: Change) -> Case:
         "subject": chance.choice(["acme", "borel", "corvo"]),
         "time": f"2026-03-{chance.randint(10, 31)}T09:{chance.randint(10, 59)}:00Z",
         "data": {"invoice": f"INV-{chance.randrange(100)}", "cents": chance.randrange(1, 9999)},
-    } | {change.name: change.value for change in changes}
+    } | changed
     names = [name for name in chance.sample(list(event), len(event)) if event[name] != GONE]
-    worst = min(changes, key=lambda change: VERDICTS.index(RULES[change.rule][0]))
-    told = [
-        f"no {show(c.name)}" if c.value == GONE else show({c.name: c.value})[1:-1] for c in changes
-    ]
+    right, criterion, why = min((RULES[c[0]] for c in changes), key=lambda r: VERDICTS.index(r[0]))
+    told = (f"no {show(n)}" if v == GONE else f"{show(n)}: {show(v)}" for n, v in changed.items())
     words = f"an otherwise good event with `{', '.join(told)}`"
-    return example(
-        worst.criterion, event={n: event[n] for n in names}, rule=worst.rule, words=words
-    )
+    return example(criterion, event={n: event[n] for n in names}, right=right, why=why, words=words)
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
-    good = _case(chance, Change(DATA, "none", "id", "88"))
+    good = _case(chance, (DATA, "id", "88"))
     yield good | example(ENVELOPE, TIME, NARROWER, DATA, words=show(good["event"]))
-    changes = list(_changes(chance))
-    yield from (_case(chance, change) for change in changes)
-    for rule in RULES:  # each of the spec's rules meets each of the others
-        for other in [other for other in RULES if RULES[rule][0] == "spec" != RULES[other][0]]:
-            first = chance.choice([change for change in changes if change.rule == rule])
-            if seconds := [c for c in changes if c.rule == other and c.name != first.name]:
-                yield _case(chance, first, chance.choice(seconds))
+    kinds = defaultdict(list)  # the changes, by rule and by attribute
+    times = [(rule, ["time"], values) for rule, values in _times(chance)]
+    for rule, names, values in [*_attributes(good["event"]["data"]), *times]:
+        for name, value in product(names, values):
+            yield _case(chance, (rule, name, value))
+            if rule != NARROWER or value:  # a `traceparent` that is really there
+                kinds[rule, name if name in good["event"] else ""].append((rule, name, value))
+    for one, other in combinations(kinds.values(), 2):
+        if (first := chance.choice(one))[1] != (second := chance.choice(other))[1]:
+            yield _case(chance, first, second)
 
 
-def judge(case: Case, verdict: str) -> Iterator[Fault]:
-    right, why = RULES[case["rule"]]
-    if verdict == right:
-        return
-    if right == "spec":
-        how = "accepted" if verdict == "accepted" else "blamed on the profile"
-        yield Fault(f"An event that breaks the spec is {how}.", why)
-    elif verdict == "spec":
-        yield Fault("A valid CloudEvent is said to break the spec.", why)
-    elif verdict == "accepted":
-        yield Fault("An event outside the profile is accepted.", why)
-    else:
-        yield Fault("An event within the profile is refused.", why)
+def judge(case: Case, verdict: str) -> Faults:
+    if verdict != case["right"]:
+        signs = {
+            "A valid CloudEvent is said to break the spec.": verdict == "spec",
+            "An event within the profile is refused.": case["right"] == "accepted",
+            "An event that breaks the spec is blamed on the profile.": verdict == "profile",
+            "An event that breaks the spec is accepted.": case["right"] == "spec",
+        }
+        yield Fault(diagnose(signs, "An event outside the profile is accepted."), case["why"])
 
 
 exercise = function_exercise(

@@ -1,8 +1,6 @@
 """Two different events that get one key. The judge makes both keys."""
 
-from collections.abc import Iterator
-
-from course_lib.checks import Fault, counterexample_exercise, show
+from course_lib.checks import Fault, Faults, counterexample_exercise, show
 from course_lib.checks.a4_events import joiners
 
 NUDGES = {
@@ -13,7 +11,7 @@ NUDGES = {
 }
 
 
-def judge(name: str, events: list[tuple[str, str]]) -> Iterator[Fault]:
+def judge(name: str, events: list[tuple[str, str]]) -> Faults:
     keys = {event: getattr(joiners, name)(*event) for event in events}
     if len(events) != 2:
         yield Fault("A collision takes exactly two events.", f"{name} has {show(events)}.")

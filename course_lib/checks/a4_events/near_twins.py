@@ -14,6 +14,7 @@ NEAR_TWINS = [
     ("12", "21"),
     ("Möbel", "Mübel"),
     ("Möbel", "Mo\N{COMBINING DIAERESIS}bel"),
+    ("plumless", "buckeroo"),  # these have the same CRC-32
     (LONG, LONG + "2"),
 ]
 _CHARACTERS = ["", *map(chr, range(128)), *"ßſ\xa0\u200b東京Ａ", "ss", "\r\n", "%20", "\\n"]

@@ -6,9 +6,10 @@ from functools import partial
 from itertools import combinations, zip_longest
 from math import prod
 from random import Random
+from string import punctuation
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, Mistake, example, expect, show
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, example, expect, show
 from course_lib.checks.a4_events.near_twins import ALL_DIFFERENT, NEAR_TWINS
 from course_lib.checks.joined_keys import likeliest_collision
 from course_lib.sim.restart import Program
@@ -18,6 +19,8 @@ APART = "different payments have different ids"
 TWINS = "look-alike payments each count once"
 FIELDS = "date", "payer", "reference", "cents"
 FEWEST_IDS = 2**39  # with fewer, a million payments would probably hold a collision
+
+GLUES = ["", *punctuation, *" \t\n\0\x1e\x1f", "::", "||", "--", "__", " - ", " | ", ", "]
 
 Payment = tuple[str, str, str, int]
 
@@ -37,12 +40,13 @@ ALIKE = [
     (_payment("12", ""), _payment("", "12")),
     (_payment("1", "abcdefghi1z"), _payment("11abcdefghi", "z")),  # if each follows its length
     (_payment("A", "INV-1", 15), _payment("A", "INV-11", 5)),
-    (_payment(cents=123456701), _payment(cents=123456702)),
-    *((_payment(f"A{glue}B", "C"), _payment("A", f"B{glue}C")) for glue in ["", *"|:-_/,\0\x1f"]),
+    (_payment("A1", "B", 5), _payment("A", "B", 15)),
+    (_payment(cents=10**17), _payment(cents=10**17 + 1)),
+    *((_payment(f"A{glue}B", "C"), _payment("A", f"B{glue}C")) for glue in GLUES),
 ]
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     yield example(STABLE, APART, TWINS, exports=[[RENT, FEE], []])
     yield example(STABLE, TWINS, exports=[[RENT], [RENT]])
     yield example(STABLE, exports=[[RENT, FEE], [FEE, RENT], [FEE]])
@@ -50,16 +54,15 @@ def cases(seed: int) -> Iterator[Case]:
     yield example(APART, exports=[])  # `observe` searches for its exports
     yield example(TWINS, exports=[[RENT], [RENT, RENT]])
     yield example(TWINS, exports=[[RENT, RENT, FEE], [RENT, FEE, RENT, RENT]])
-    yield from (
-        example(TWINS, exports=[[one, other], [other, one]], costs=APART) for one, other in ALIKE
-    )
+    for one, other in ALIKE:
+        yield example(TWINS, exports=[[one, other, other], [other, one, one]], costs=APART)
     # A look-alike's number, if it is only appended, reads like the end of another payment.
     yield example(TWINS, exports=[[_payment(cents=1)] * 12, [_payment(cents=11)] * 2], costs=APART)
     endings = [f"{glue}{number}" for glue in ["", *"#|:-_/.,~@ "] for number in range(3)]
     longer = [
         p for end in endings for p in (_payment(f"Acme{end}"), _payment("Acme", f"INV-7{end}"))
     ]
-    yield example(TWINS, exports=[[RENT] * 12, longer], costs=APART)
+    yield example(TWINS, exports=[[RENT] * 300, longer], costs=APART)
     chance = Random(seed)
     for criterion in [STABLE, TWINS] * 4:
         pool = [_payment(reference=f"INV-{number}") for number in chance.sample(range(1000), 6)]
@@ -90,32 +93,25 @@ def observe(program: Program, case: Case) -> dict[str, Any]:
         searcher = program.start(0)
         found = [[_payment(*texts)] for texts in likeliest_collision(id_of)]
     exports = enumerate(case["exports"] or found)
-    return {
-        "found": found,
-        "results": [ids_for(program.start(n), lines, n) for n, lines in exports],
-    }
+    results = [ids_for(program.start(n), lines, n) for n, lines in exports]
+    return {"found": found, "results": results}
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
+def judge(case: Case, seen: Any) -> Faults:
     exports, lines = [], []
-    given_out = zip(
-        case["exports"] or [seen["found"][n] for n in (0, 1)], seen["results"], strict=True
-    )
-    for number, (payments, result) in enumerate(given_out, 1):
+    asked = case["exports"] or [seen["found"][n] for n in (0, 1)]
+    for number, (payments, result) in enumerate(zip(asked, seen["results"], strict=True), 1):
         ids = expect(result, list[str])
         if len(ids) != len(payments) or not all(ids):
             raise Mistake("There is not one non-empty id for each line.", f"You gave {show(ids)}.")
         exports.append(list(zip(payments, ids, strict=True)))
-        lines += [
-            f"export {number}: `{show(p)}` gets `{show(i, 160)}`" for p, i in exports[-1][:12]
-        ]
+        lines += [f"export {number}: `{show(p)}` gets `{show(i, 99)}`" for p, i in exports[-1][:12]]
     owners: dict[str, Payment] = {}
+    costs = case.get("costs")
     for payment, given in (pair for export in exports for pair in export):
         if (owner := owners.setdefault(given, payment)) != payment:
             both = f"`{show(owner)}` and\n`{show(payment)}` both get `{show(given, 160)}`"
-            yield Fault(
-                "Two payments that differ get one id, so one is lost.", both, case.get("costs")
-            )
+            yield Fault("Two payments that differ get one id, so one is lost.", both, costs)
             return
     if any(len(set(export)) < len(export) for export in exports):
         lost = "Two look-alike lines of one export get one id, so one is lost."

@@ -1,7 +1,6 @@
 """An ingress with its stages in a safe order, tried on flawed deliveries and through power cuts."""
 
 import json
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, count
@@ -9,9 +8,11 @@ from math import inf
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Exercise, Fault, example, expect, require, show
+from course_lib.checks import Case, Cases, Fault, Faults, example, observed_exercise, require, show
 from course_lib.checks.a4_events.desk import NOW, Desk, PowerCut, signed
 from course_lib.checks.a4_events.leaks import decodings, quotes
+from course_lib.checks.authoring.crossing import shorter, shrunk
+from course_lib.checks.authoring.shapes import expect
 from course_lib.sim.restart import Program
 
 ORDER = "spends nothing on a delivery before it has passed the earlier tests"
@@ -23,7 +24,7 @@ AUDIT = "audits each refusal, and nothing secret"
 FLAWS = {  # in the order of the tests, with the status for each
     "oversized": 413,
     **dict.fromkeys(["forged", "unsigned", "stale", "dated in the future"], 401),
-    "over the rate": 429,
+    "over the rate limit": 429,
     **dict.fromkeys(["not JSON", "not UTF-8", "empty"], 400),
     **dict.fromkeys(["outside the profile", "`null`", "`[]`"], 422),
 }
@@ -31,7 +32,7 @@ PARSING = ["parse", "body.decode"]
 TOO_FAR = {413: ["genuine", "take_slot", *PARSING], 401: ["take_slot", *PARSING], 429: PARSING}
 COSTS = {
     "genuine": "An oversized body is hashed.",
-    "take_slot": "A delivery that is refused earlier uses up the real sender's rate.",
+    "take_slot": "A delivery that is refused earlier uses up one of the real sender's slots.",
     "parse": "A body is parsed although the delivery has to be refused first.",
     "body.decode": "A body is decoded or parsed although the delivery has to be refused first.",
 }
@@ -59,14 +60,14 @@ def _delivery(chance: Random, largest: int, number: int, kinds: list[str]) -> di
     body = next((others[kind] for kind in kinds if kind in others), text.encode())
     size = largest + 1 if "oversized" in kinds else largest if FULL in kinds else 0
     body = body.rjust(size) if LONG in kinds else body.ljust(size)  # either end may be quoted
-    age = 900 if "stale" in kinds else -900 if "dated in the future" in kinds else 0
-    headers = signed(body, NOW - (age or chance.randrange(200)))
+    age = 301 if "stale" in kinds else -301 if "dated in the future" in kinds else 0
+    headers = signed(body, NOW - (age or chance.choice([300, -300, 7])))
     headers |= {"signature": chance.randbytes(8).hex()} if "forged" in kinds else {}
-    sent = {} if "unsigned" in kinds else headers, body, "over the rate" in kinds
+    sent = {} if "unsigned" in kinds else headers, body, "over the rate limit" in kinds
     return {"sent": sent, "kinds": kinds, "secrets": [*values, headers["signature"]]}
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
 
     def case(criteria: list[str], *stories: list[str], cuts: bool = False) -> Case:
@@ -79,17 +80,15 @@ def cases(seed: int) -> Iterator[Case]:
     yield case([ORDER, LEDGER, TOGETHER, RECEIPT, AUDIT], [])
     yield case([ORDER], [FULL])
     yield from (case([ORDER, LEDGER, AUDIT], [flaw], []) for flaw in FLAWS)
-    for first, second in combinations(FLAWS, 2):
-        if FLAWS[first] != FLAWS[second]:
-            yield case([ORDER], [first, second])
+    yield from (case([ORDER], list(pair)) for pair in combinations(FLAWS, 2))
     yield from (case([ORDER, LEDGER, AUDIT], [], [flaw]) for flaw in FLAWS)
-    for kind in "oversized", "forged", "over the rate", "not JSON", "outside the profile", CHANGED:
+    for kind in *FLAWS, CHANGED:
         yield case([AUDIT], [], [kind], [kind, LONG])
     yield case([TOGETHER, RECEIPT, AUDIT], [], ["another event"], [], [CHANGED], [], [CHANGED])
     yield case([RECEIPT], [NO_DATA], [NO_DATA], [CHANGED])
     yield case([RECEIPT], [], [NO_DATA])
     yield case([TOGETHER], [], cuts=True)
-    for earlier in "good", "another event", "forged", "over the rate":
+    for earlier in "good", "another event", "forged", "over the rate limit":
         yield case([TOGETHER], [earlier], [], cuts=True)
 
 
@@ -136,42 +135,44 @@ def observe(program: Program, case: Case) -> list[Any]:
     return runs
 
 
+def _fewer(case: Case) -> Cases:
+    for rest in filter(None, shorter(case["deliveries"])):
+        yield case | {"deliveries": rest, "sent": [each["sent"] for each in rest]}
+
+
 def describe(case: Case) -> str:
     kinds = (" and ".join(delivery["kinds"]) or "good" for delivery in case["deliveries"])
     return "a delivery that is " + ", then one that is ".join(kinds)
 
 
-def judge(case: Case, seen: Any) -> Iterator[Fault]:
+def judge(case: Case, seen: Any) -> Faults:
     if case["cuts"]:
         yield from _after_power_cuts(case, seen)
         return
     before: dict[str, Any] = {"ledger": {}, "instances": []}
     for number, (delivery, after) in enumerate(zip(case["deliveries"], seen, strict=True), 1):
-        story = describe({"deliveries": case["deliveries"][:number]})
-        setting = f"With {story}, you called: {', '.join(after['calls']) or 'nothing'}."
-        faults = list(_faults(delivery, before, after))
-        for fault in faults:
-            if fault.criterion in (None, *case["criteria"]):
-                yield replace(fault, evidence=f"{setting} {fault.evidence}".strip())
+        calls = f"For delivery {number} you called: {', '.join(after['calls']) or 'nothing'}."
+        faults = [*_handling(delivery, before, after), *_auditing(delivery, before, after)]
+        yield from (replace(fault, evidence=f"{calls} {fault.evidence}") for fault in faults)
         if any(fault.criterion in (None, LEDGER) for fault in faults):
             return  # what follows would only be a consequence
         before = after
 
 
-def _after_power_cuts(case: Case, runs: Any) -> Iterator[Fault]:
+def _after_power_cuts(case: Case, runs: Any) -> Faults:
     require(runs and not runs[-1]["cut"], "a run with no power cut")
     for run in runs:
         owed = sorted(instance_id for _, instance_id in run["ledger"].values())
         made = sorted(instance_id for instance_id, _ in run["instances"])
-        cut = f"the power fails at `{run['cut'][0]}` in the last one, and " if run["cut"] else ""
-        story = f"With {describe(case)}: {cut}the portal sends it again."
+        cut = f"The power fails at `{run['cut'][0]}`. " if run["cut"] else ""
+        story = f"{cut}The portal sends the last delivery again."
         if made != owed or not made:
             mistake = "an event with no instance" if len(made) <= len(owed) else "an extra instance"
             state = f"The ledger then holds {show(owed)}, and the instances are {show(made)}."
             yield Fault(f"A crash and a retry leave {mistake}.", f"{story} {state}")
 
 
-def _faults(delivery: Any, before: Any, after: Any) -> Iterator[Fault]:
+def _handling(delivery: Any, before: Any, after: Any) -> Faults:
     reply, calls = expect(after["reply"], tuple[int, str | None]), after["calls"]
     due = next((FLAWS[flaw] for flaw in FLAWS if flaw in delivery["kinds"]), 0)
     if due and ("admit" in calls or after["instances"] != before["instances"]):
@@ -186,27 +187,29 @@ def _faults(delivery: Any, before: Any, after: Any) -> Iterator[Fault]:
         why = f"You returned {show(reply)}. It should be ({due}, None)."
         yield Fault("A refusal has the wrong reply.", why, ORDER)
     if due not in (413, 401) and calls.count("take_slot") != 1:
-        yield Fault("A delivery does not take exactly one slot of the rate.", criterion=ORDER)
+        yield Fault("A delivery does not take exactly one slot.", criterion=ORDER)
     if "run" in calls:
         yield Fault("The sender is kept waiting while the workflow runs.", criterion=RECEIPT)
-    text, secrets = after["records"], (delivery["sent"][1], delivery["secrets"])
-    grows = LONG in delivery["kinds"] and len(text) > len(before["records"]) + 200  # no hash does
+
+
+def _auditing(delivery: Any, before: Any, after: Any) -> Faults:
+    text, status = after["records"], after["reply"][0]
+    secrets, signature = (delivery["sent"][1], delivery["secrets"]), delivery["secrets"][-1]
+    again = LONG in delivery["kinds"] and before.get("statuses")  # refused as before, but longer
+    grows = again and len(text) > len(before["records"]) + 200  # no hash does
     # Four digits of a signature may be in a hash by chance, but not in two records running.
-    signature = delivery["secrets"][-1]
     after["echoes"] = signature[:4] in text or signature[-4:] in text
-    if quotes(text, *secrets) or (
-        LONG in delivery["kinds"] and before["echoes"] and after["echoes"]
-    ):
+    if quotes(text, *secrets) or (again and before["echoes"] and after["echoes"]):
         yield Fault("An audit record quotes the delivery.", f"You recorded `{text:.300}`.", AUDIT)
     elif grows or any(quotes(decoded, *secrets) for decoded in decodings(text)):
         why = f"You recorded `{text:.300}`. Whoever reads that can decode it."
         yield Fault("An audit record holds the body or the signature, encoded.", why, AUDIT)
-    elif after["statuses"] != ([reply[0]] if reply[0] >= 400 else []):
-        why = f"For the status {reply[0]} you recorded `{text:.300}`."
+    elif after["statuses"] != ([status] if status >= 400 else []):
+        why = f"For the status {status} you recorded `{text:.300}`."
         yield Fault("There is not one audit record, with its status, for each refusal.", why, AUDIT)
 
 
-def _admitted(delivery: Any, before: Any, after: Any, reply: Any) -> Iterator[Fault]:
+def _admitted(delivery: Any, before: Any, after: Any, reply: Any) -> Faults:
     event, said = json.loads(delivery["sent"][1]), f"You returned {show(reply)}."
     key, made = (event["source"], event["id"]), after["instances"][len(before["instances"]) :]
     if key not in after["ledger"]:
@@ -225,8 +228,8 @@ def _admitted(delivery: Any, before: Any, after: Any, reply: Any) -> Iterator[Fa
         yield Fault("The instance is not tied to today's definition.", why, TOGETHER)
 
 
-exercise = Exercise(
-    name="receive",
+exercise = observed_exercise(
+    "receive",
     lesson="09_the_front_door",
     criteria=[ORDER, LEDGER, TOGETHER, RECEIPT, AUDIT],
     cases=cases,
@@ -235,6 +238,8 @@ exercise = Exercise(
     observe=observe,
     judge=judge,
     describe=describe,
+    shrink=lambda case, fails: shrunk(case, _fewer, fails),
+    same_mistake=True,
     hints=[
         "Read the draft as a stranger would. What can you make it do without knowing the key?",
         "Sort the tests by the rules in the brief, and let each return as soon as it fails. One "

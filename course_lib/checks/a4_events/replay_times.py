@@ -1,10 +1,9 @@
 """When a replay window and a short memory leave a gap."""
 
-from collections.abc import Iterator
 from functools import partial
 from random import Random
 
-from course_lib.checks import Case, Fault, example, function_exercise
+from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise
 from course_lib.plots import Picture, plot_timelines
 
 SHORT = "beats a memory no longer than the window"
@@ -12,10 +11,10 @@ LONG = "beats a memory longer than the window"
 EDGE = "knows exactly when no replay is possible"
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int) -> Cases:
     chance = Random(seed)
-    for window in [300, 5, 1, *(chance.randrange(20, 900) for _ in range(4))]:
-        at = 1000 if window == 300 else chance.randrange(1000, 2000)
+    for window in [300, 5, 1, 900, *(chance.randrange(20, 900) for _ in range(3))]:
+        at = {300: 1000, 5: 6}.get(window, chance.randrange(1000, 2000))
         longer, far = chance.randint(window, 2 * window - 1), chance.randint(3, 9) * window
         for keep in window // 5 + 1, 1, window, window + 1, longer, far, 2 * window, 2 * window + 1:
             criterion = SHORT if keep <= window else LONG if keep < 2 * window else EDGE
@@ -30,14 +29,14 @@ def draw(case: Case, first: int, second: int) -> Picture:
         ("id is remembered", first - zero, first + case["keep"] - zero),
         ("second arrival", second - zero, second - zero, "refused"),
     ]
-    return plot_timelines({f"From {zero} on the door's clock": bars})
+    return plot_timelines({f"From {zero} on the ingress's clock": bars})
 
 
-def judge(case: Case, times: tuple[int, int] | None) -> Iterator[Fault]:
+def judge(case: Case, times: tuple[int, int] | None) -> Faults:
     signed, window, keep = case["signed_at"], case["window"], case["keep"]
     if times is None:
         if len(range(signed - window, signed + window + 1)) > keep:
-            why = "At which moments does the door take this timestamp for fresh?"
+            why = "At which moments is this timestamp fresh?"
             yield Fault("A replay is possible, but none is given.", why)
         return
     first, second = times
@@ -49,7 +48,7 @@ def judge(case: Case, times: tuple[int, int] | None) -> Iterator[Fault]:
         yield Fault("The second arrival comes before the first.")
     elif second - first < keep:
         why = f"The second comes only {second - first} s after the first."
-        yield Fault("The door still remembers the first arrival.", why, picture=picture)
+        yield Fault("The ingress still remembers the first arrival.", why, picture=picture)
 
 
 exercise = function_exercise(
@@ -62,7 +61,7 @@ exercise = function_exercise(
     judge=judge,
     hints=[
         "Draw a time line. Mark the moments at which the timestamp is fresh.",
-        "The sender's clock may be ahead of the door's, so a delivery can arrive before its time.",
+        "The sender's clock may be ahead of ours, so a delivery can arrive before its timestamp.",
         "Put the arrivals as far apart as freshness allows. Is that far enough to be forgotten?",
     ],
 )

@@ -10,16 +10,19 @@ from course_lib.plots import Picture, plot_graph
 
 # Some are part of others, which exposes `in` on a string where a list was meant.
 SIMILAR_TASKS = "prefetch fetch scan rescan subtotals totals check recheck post repost pay repay"
+CONFUSABLE_TASKS = "sum Sum SUM sUm sum2 sum22 sum_ _sum s u m um"
 
 
 def random_graphs(chance: Random, count: int) -> Iterator[Graph]:
     """Sound graphs of 3 to 12 tasks, small ones first. Some list a dependency twice.
 
-    A wide join comes last, since chance alone seldom makes one that has no shortcuts.
+    The last third have names that are easy to confuse. A wide join comes after them, since chance
+    alone seldom makes one that has no shortcuts.
     """
     for number in range(count):
         size = 3 + 10 * number // count
-        tasks = random_graph(chance, size, SIMILAR_TASKS, most_deps=chance.choice([1, 2, 2, 5]))
+        names = SIMILAR_TASKS if 3 * number < 2 * count else CONFUSABLE_TASKS
+        tasks = random_graph(chance, size, names, most_deps=chance.choice([1, 2, 2, 5]))
         if number % 4 == 3:
             deps = chance.choice(list(tasks.values()))["deps"]
             deps += deps[:1]

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from course_lib.cases.stand_ins import sleepers
+from course_lib.checks.authoring.call_log import Call, now
 from course_lib.checks.authoring.forms import example
 from course_lib.checks.authoring.graph_cases import describe_graph, random_graphs
 from course_lib.checks.authoring.student_graphs import sound_graph
@@ -18,9 +19,8 @@ from course_lib.runner import Run, run_dag
 from course_lib.sim import simulate
 
 Durations = Mapping[TaskName, Seconds]
-Call = dict[str, Any]  # a task's name, inputs, start, end and state
 LONGEST = 600
-ROUNDING = 1e-6  # times that differ by less than this are the same
+WEEKS = range(100_000, 2_500_000, 100_000)  # durations of up to four weeks
 
 
 def timed(*chains: str, **durations: Seconds) -> Case:
@@ -63,7 +63,6 @@ def watched(
     """The case's graph, with functions that sleep, return or raise, and are noted in `calls`."""
 
     async def run(name: TaskName, *inputs: object) -> object:
-        now = asyncio.get_running_loop().time
         calls.append(call := {"task": name, "inputs": inputs, "start": now(), "state": "running"})
         try:
             if case["durations"][name]:

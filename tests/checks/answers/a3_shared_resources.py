@@ -531,7 +531,7 @@ WRONG = {
         (importer(finish=partial(asyncio.gather, return_exceptions=True)), "as if all were well"),
         (importer(finish=in_a_group), "a thread cannot be cancelled"),
         (importer(finish=patiently, catches=ValueError), "raises FileNotFoundError"),
-        (skipping_blanks, "is a blank page"),
+        (skipping_blanks, "blank"),
         (with_few_savers, "A text waits to be saved"),
         (through_run_dag, "A text waits to be saved"),
         (importer(), "ends while work is still under way"),

@@ -16,11 +16,31 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "blocked_by": [
+        (
+            "dep in without_result",
+            "dep.startswith(failed) or dep in without_result",
+            "is taken to be blocked",
+        ),
         ("topo_sort(tasks)", "list(tasks) * 5", "reached every indirect dependant"),
         ("topo_sort(tasks)", "list(tasks) * 10", "reached every indirect dependant"),
         ('["deps"])', '["deps"][:2])', "direct dependant is missing"),
     ],
     "wire": [
+        (
+            "validate_dag(tasks)",
+            'validate_dag({n:{"deps":t["deps"][:2]} for n,t in tasks.items()})',
+            "that cannot run is accepted",
+        ),
+        (
+            "p.default is inspect.Parameter.empty",
+            "p.default in (inspect.Parameter.empty, ...)",
+            "is taken for a dependency",
+        ),
+        (
+            "if fn.__name__ in tasks:",
+            'if fn.__name__ in tasks and tasks[fn.__name__]["fn"] is not fn:',
+            "with one name are accepted",
+        ),
         (
             "p.default is inspect.Parameter.empty",
             'p.default is inspect.Parameter.empty or p.default == ""',
@@ -107,8 +127,14 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "best_offer": [
+        (
+            "best, soonest = None",
+            "offers = offers if len(tasks)>1 else {}\n    best, soonest = None",
+            "that helps is turned down",
+        ),
+        ("total < soonest", "round(total,4) < round(soonest,4)", "offer shortens the run more"),
         ("total < soonest", "total < soonest - 0.5", "shortens the run more"),
-        ("total < soonest", "int(total) < int(soonest)", "shortens the run more"),
+        ("total < soonest", "int(total) < int(soonest)", "helps is turned down"),
         ("total < soonest", "total < soonest * 0.99", "shortens the run more"),
         (
             "offers.items():",
@@ -131,10 +157,21 @@ WRONG = {  # each edit ends with words from the message that it must get
         (
             "max(earliest_end.values(), default=0)",
             "min(9999, max(earliest_end.values()))",
-            "is negative or endless",
+            "is negative or infinite",
         ),
     ],
     "carry_on": [
+        (
+            "*[results[dep] for dep in deps]",
+            "*[results[dep] for dep in deps if len(deps)==1 or results[dep] is not None]",
+            "the results, in `deps` order",
+        ),
+        ("return states", "await asyncio.sleep(1); return states", "all the tasks have ended"),
+        (
+            "except Exception:",
+            "except ExceptionGroup: raise\n            except Exception:",
+            "gets out of the runner",
+        ),
         (
             'await tasks[name]["fn"](*[results[dep] for dep in deps])',
             ('await asyncio.wait_for(tasks[name]["fn"](*[results[dep] for dep in deps]), 3600)'),
@@ -178,6 +215,7 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "timetable": [
+        ("free = workers -", "free = min(workers,10) -", "while a task is ready"),
         ("key=urgency.get", "key=lambda n: urgency[n] // 5", "urgent has to wait"),
         ("free = workers -", "free = min(workers, 4) -", "a task is ready"),
         ("now = min(end for end in ends.values() if end > now)", "now += 5", "a task is ready"),
@@ -193,6 +231,7 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("list(workers)", "list(workers[:8])", "invoice is already claimed"),
     ],
     "post_batch": [
+        ("await books.read(account) +", "max(0,await books.read(account)) +", "A balance is wrong"),
         (
             "await books.write(account, await books.read(account) + sum(euros))",
             "if balance := await books.read(account) + sum(euros):\n"
@@ -224,6 +263,11 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "call_all": [
+        (
+            "asyncio.Semaphore(total)",
+            "asyncio.Semaphore(total if len(limits)>1 else 999)",
+            "once than the total allows",
+        ),
         ("Semaphore(total)", "Semaphore(min(total, 10))", "is room for it"),
         ("Semaphore(limit)", "Semaphore(min(limit, 4))", "is room for it"),
         (
@@ -238,6 +282,11 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "import_scans": [
+        (
+            "errors.append(error)",
+            "await asyncio.sleep(.2); errors.append(error)",
+            "starts after one has failed",
+        ),
         ("Semaphore(licences)", "Semaphore(min(licences, 8))", "a licence is free"),
         ("except Exception as", "except (ValueError, OSError) as", "after one has failed"),
         ("save(scan, text)", "save(scan, text.strip())", "was read from it"),
@@ -263,6 +312,12 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "limited": [
+        (
+            'now() + per, invoice["lines"]',
+            'now() + per, min(invoice["lines"],10)',
+            "window than the quota allows",
+        ),
+        ("now() + per", "now() + max(per,1)", "longer than it has to"),
         (
             "max(0, expires - now())",
             "expires - now() if expires > now() + 0.05 else 0",
@@ -301,6 +356,13 @@ WRONG = {  # each edit ends with words from the message that it must get
     ],
     "admit": [
         (
+            'if known and memory[key][0] != event["data"]:',
+            'if known and memory[key][0] != event["data"] and now - memory[key][1] < keep*0.9:',
+            "are taken for the same",
+        ),
+        (">= keep", ">= keep - 1e-3", "event is forgotten too soon"),
+        (">= keep", ">= int(keep)", "event is forgotten too soon"),
+        (
             'event["data"]',
             'json.dumps(event["data"], sort_keys=True).lower()',
             "taken for the same",
@@ -318,6 +380,8 @@ WRONG = {  # each edit ends with words from the message that it must get
         ('event["data"], now', 'event["data"], int(now)', "is forgotten too soon"),
     ],
     "payment_ids": [
+        ("so_far[payment]", 'so_far[";".join(map(str,payment))]', "export, so it counts twice"),
+        ("so_far[payment] += 1", 'so_far[payment] += line["cents"]>0', "id, so one is lost"),
         (
             'line["payer"]',
             '__import__("unicodedata").normalize("NFC", line["payer"])',
@@ -339,6 +403,13 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("return ids", "return ids or None", "that was asked for"),
     ],
     "verify": [
+        ('key["from"] <= now', 'int(key["from"]) <= now', "is not in force now"),
+        ("keys.items():", "list(keys.items())[-2:]:", "A genuine delivery is refused"),
+        (
+            't = parts.get("t", "")',
+            't = parts.get("t", "") if all(parts.values()) else ""',
+            "A genuine delivery is refused",
+        ),
         ("float(t)", "int(t[:999])", "OverflowError"),
         (
             "    t = parts",
@@ -372,17 +443,28 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "classify": [
+        (
+            'set(event) - {"traceparent"} == required',
+            '(set(event)==required or "traceparent" in event and set(event)>required)',
+            "outside the profile is accepted",
+        ),
+        (
+            "datetime.fromisoformat(value[:19])",
+            '("." in value or datetime.fromisoformat(value[:19]))',
+            "breaks the spec is accepted",
+        ),
+        ("[+-]", "[+-.]", "is blamed on the profile"),
         ("(value[:19])", "(value).astimezone(__import__('datetime').UTC)", "OverflowError"),
         ("[a-z0-9]+", "[a-z0-9]*", "blamed on the profile"),
         ("[a-z0-9]+", "[a-z\\\\d]+", "blamed on the profile"),
         ("[a-z0-9]+", "[a-z0-9]{1,20}", "to break the spec"),
         ("[a-z0-9]+", "[a-z0-9-]+", "blamed on the profile"),
-        (", re.ASCII", "", "blamed on the profile"),
+        (", re.ASCII", "", "should be RFC 3339"),
         ("2[0-3]", "2[0-2]", "to break the spec"),
         ("[0-5]\\d)", "(00|30|45))", "to break the spec"),
         ("(\\.\\d+)?", "(\\.\\d{1,9})?", "to break the spec"),
         ("(\\.\\d+)?", "([.,]\\d+)?", "the spec is accepted"),
-        ("dT\\d", "d[T ]\\d", "the spec is accepted"),
+        ("dT\\d", "d[T ]\\d", "should be RFC 3339"),
         ('"time" not in event', 'not event.get("time")', "blamed on the profile"),
         ("if value is not None", "if value is not None or not name.islower()", "to break the spec"),
         ("if value is not None", "if value is not None and value != 0", "blamed on the profile"),
@@ -406,6 +488,17 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("fromisoformat(value[:19])", "fromisoformat(value[:16])", "the spec is accepted"),
     ],
     "receive": [
+        (
+            "return refuse(413)",
+            "return refuse(413) if desk.fresh(headers) else (413,None)",
+            "its status, for each refusal",
+        ),
+        ('"size": len(body)', '"magic": body[:4]', "audit record quotes the delivery"),
+        (
+            "not (desk.genuine(headers, body) and desk.fresh(headers))",
+            "desk.genuine(headers, body) != desk.fresh(headers) or not headers",
+            "be refused reaches the ledger",
+        ),
         ('"size": len(body)', '"end": body[-16:] if status == 413 else ""', "quotes the delivery"),
         ("desk.largest", "400", "delivery is not admitted"),
         ("len(body) >", 'len(body.decode(errors="replace")) >', "refused reaches the ledger"),
@@ -447,11 +540,11 @@ WRONG = {  # each edit ends with words from the message that it must get
             ),
             "record quotes the delivery",
         ),
-        ("return refuse(422)", "desk.take_slot()\n        return refuse(422)", "slot of the rate"),
+        ("return refuse(422)", "desk.take_slot()\n        return refuse(422)", "exactly one slot"),
         (
             "    if len(body) >",
             "    if not body:\n        return refuse(400)\n    if len(body) >",
-            "slot of the rate",
+            "exactly one slot",
         ),
         (
             "    if len(body) >",
