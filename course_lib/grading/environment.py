@@ -12,6 +12,15 @@ NEW_SYNTAX = {
     (3, 12): r"f-string|\bf['\"].*\{\s*$|^\s*type \w+.* = |^\s*(async def|def|class) \w+\[",
     (3, 14): r"multiple exception types|\bt['\"]",
 }
+# The same for its new methods and arguments, as far as an answer might use them.
+NEW_USES = {
+    (3, 12): r"'(int|bool|Fraction)' .* 'is_integer'|Path' .* '(walk|is_junction)'"
+    r"|'get_context'|'binomialvariate'|'(autocommit|loop_factory|delete|delete_on_close|onexc)'",
+    (3, 13): r"Queue' .* 'shutdown'|Path' .* '(full_match|from_uri)'|read_text.*'newline'"
+    r"|replace\(\) takes no keyword|__aiter__ method, got generator",
+    (3, 14): r"'datetime\.(date|time)' .* 'strptime'|Path' .* '(copy|move)(_into)?'"
+    r"|'(from_number|eager_start|buffersize)'|map\(\) takes no keyword",
+}
 WRONG_IN_ANY_VERSION = r"expected ':'|AssertionError|IndentationError|TabError|NotImplementedError"
 MISSING_NAME = r"import name '(\w+)' from '([\w.]+)'|module '([\w.]+)' has no attribute '(\w+)'"
 REFUSED = r"(PermissionError|FileNotFoundError): \[(Errno|WinError) \d+\].*"
@@ -32,6 +41,10 @@ def environment_reason(reply: Reply, written_with: Version = ()) -> str:
     for version, pattern in NEW_SYNTAX.items() if "SyntaxError" in errors else ():
         if sys.version_info < version and re.search(pattern, errors, re.MULTILINE):
             return f"The syntax may be from Python {_dotted(version)}, and this is Python {here}."
+    for version, pattern in NEW_USES.items():
+        use = re.search(rf"(Attribute|Type)Error: .*({pattern}).*", errors)
+        if use and sys.version_info < version:
+            return f"The code may need Python {_dotted(version)}. In {here}: {use[0]:.200}"
     is_newer = written_with > sys.version_info[:2]
     if is_newer and reply.error and not re.search(WRONG_IN_ANY_VERSION, reply.error):
         return f"A cell that was written with Python {_dotted(written_with)} fails in {here}."

@@ -25,14 +25,14 @@ def forecast(validation: Validation) -> Forecast:
     judged = [item for item in items if _is_judged_here(item)]
     later = [item for item in items if item.kind != "manual" and not _is_judged_here(item)]
     written = [item for item in items if item.kind == "manual"]
-    blank = [item for item in written if marked.scores[item.id] == 0]
+    blank = [item for item in written if item.id in marked.blank]
     answered = [item for item in written if item not in blank]
     warnings = [*marked.notes, *validation.warnings]
     when = BY_YOURSELF if validation.is_self_study else "after you hand in"
     sections = {
         "": [_judged(item, marked) for item in judged],
         f"Marked {when}:": [_awaiting(item, marked) for item in later + answered],
-        "Written answers left blank:": [_line("0", item, item.name) for item in blank],
+        "Written answers left blank:": [_blank(item, marked) for item in blank],
         "Take note:": [f"  {warning}" for warning in warnings],
     }
     parts = ["\n".join([title, *lines]).strip("\n") for title, lines in sections.items() if lines]
@@ -56,6 +56,13 @@ def _judged(item: Item, marked: Marked) -> str:
 def _awaiting(item: Item, marked: Marked) -> str:
     score = "0" if marked.scores[item.id] == 0 else "?"
     return _line(score, item, _result(item, marked))
+
+
+def _blank(item: Item, marked: Marked) -> str:
+    """Grading leaves it to be marked if the answer could be in a cell that the student added."""
+    if marked.scores[item.id] == 0:
+        return _line("0", item, item.name)
+    return _line("?", item, f"{item.name}: if you answered elsewhere, move that into its cell.")
 
 
 def _line(score: str, item: Item, text: str) -> str:

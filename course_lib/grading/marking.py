@@ -39,6 +39,7 @@ class Marked:
     errors: dict[str, str] = field(default_factory=dict)  # the first error behind a lost score
     review: dict[str, str] = field(default_factory=dict)  # why a person should check a score
     lost: list[str] = field(default_factory=list)  # the tests that did not pass in full
+    blank: list[str] = field(default_factory=list)  # answers to mark by hand, with empty cells
     notes: list[str] = field(default_factory=list)
     troubles: set[Trouble] = field(default_factory=set)
 
@@ -132,7 +133,10 @@ class _Run:
             for number, other in enumerate(self.cells)
             if ADDED in other.metadata.get("tags", [])
         )
-        return 0 if is_blank and is_answer(cell) and not may_be_elsewhere else None
+        if not (is_blank and is_answer(cell)):
+            return None
+        self.marked.blank.append(item.id)
+        return None if may_be_elsewhere else 0
 
     def _score_test(self, item: Item, place: int) -> float:
         """What the cell's plain statements earn, times the share that its check earns."""

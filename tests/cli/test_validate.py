@@ -112,6 +112,13 @@ def test_quizzes_and_blank_answers_are_listed_apart(solved, run):
     assert f"{count} of {count} checks pass" in out
 
 
+def test_a_note_elsewhere_does_not_pass_for_a_written_answer(solved, run):
+    notebook = solved(A8)
+    notebook.cells.insert(1, nbformat.v4.new_markdown_cell("Due on Friday."))
+    status, out = run(notebook)
+    assert status == 1 and "answered." not in out and "Blank answers lose 20." in out
+
+
 def test_the_released_copy_beside_it_gives_the_points(root, solved, run, tmp_path):
     release = tmp_path / "elsewhere"
     release.mkdir()

@@ -5,6 +5,7 @@ from tempfile import gettempdir
 
 import pytest
 
+from course_lib.grading.intake.names import slug
 from course_lib.grading.kernel import sandbox
 
 pytestmark = pytest.mark.skipif(
@@ -47,7 +48,17 @@ REVIEWED = {
 if sys.version_info < (3, 12):
     REVIEWED["an f-string"] = ('def double(n): return int(f"{dict(k=2)["k"]}") * n', "Python 3.12")
     REVIEWED["a type parameter"] = ("def double[T](n: T): return 2 * n", "Python 3.12")
+NEW_USES = {
+    (3, 12): ["(1).is_integer()", "sqlite3.connect(':memory:', autocommit=True)"],
+    (3, 13): ["asyncio.Queue().shutdown()", "'a'.replace('a', 'b', count=1)"],
+    (3, 14): ["datetime.date.strptime('2026', '%Y')", "map(abs, [], strict=True)"],
+}
+for version, uses in NEW_USES.items():
+    for use in uses if sys.version_info < version else ():
+        source = f"import asyncio, datetime, sqlite3\ndef double(n): {use}; return 2 * n"
+        REVIEWED[slug(use)] = (source, f"Python 3.{version[1]}")
 FINAL = {
+    "a method that no Python has": "def double(n): return n.twice()",
     "wrong": "def double(n): return n",
     "raises": "def double(n): return n / 0",
     "a missing colon": "def double(n)\n    return 2 * n",
