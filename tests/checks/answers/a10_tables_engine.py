@@ -57,8 +57,9 @@ def accept(db, source, event_id, data):
 
 
 async def work(db, handle):
-    last = 0
-    while rows := read(db, "SELECT * FROM queue WHERE number > ? ORDER BY 1 LIMIT 1", last):
+    last, [[newest]] = 0, read(db, "SELECT max(number) FROM queue")
+    following = "SELECT * FROM queue WHERE number > ? AND number <= ? ORDER BY 1 LIMIT 1"
+    while rows := read(db, following, last, newest):
         [(last, data)] = rows
         try:
             if await asyncio.create_task(handle(f"job {last}", json.loads(data))):
