@@ -26,9 +26,11 @@ from course_lib.checks import (
 )
 from course_lib.checks.authoring.call_log import bars, service
 from course_lib.checks.authoring.crossing import dropping
+from course_lib.checks.authoring.graph_exercises import graph_exercise
 from course_lib.checks.engine.judging import assess_until_fault, judge_all
 from course_lib.checks.engine.remote import encode_requests, observe_requests
 from course_lib.checks.engine.report import as_text
+from course_lib.checks.graphs import graph
 from course_lib.sim import simulate
 
 COMMON = {"lesson": "00_start_here", "hints": []}
@@ -215,3 +217,24 @@ def test_practice_takes_its_form_from_the_worked_answer():
 def test_a_quizs_choices_do_not_follow_the_order_of_its_answers():
     exercise = quiz("q", answers={"a": ("yes", "?"), "b": ("no", "?")}, hints=[])
     assert 'Choose from "no", "yes".' in as_text(assess(exercise, {"a": "perhaps"}))
+
+
+def test_a_failing_graph_is_shrunk_without_changing_its_diagnosis():
+    def judge(case, result):
+        if any(task["deps"] for task in case["tasks"].values()):
+            yield Fault("An edge is lost.")
+        else:
+            yield Fault("Something else is wrong.")
+
+    exercise = graph_exercise(
+        "edges",
+        criteria=["finds them"],
+        cases=lambda seed: [{"tasks": graph("a -> b -> c -> d", "a -> d", "e")}],
+        inputs=["tasks"],
+        returns=int,
+        judge=judge,
+        hints=[],
+    )
+    [fault] = assess(exercise, len).faults.values()
+    assert fault.misconception == "An edge is lost."
+    assert fault.evidence == "With c -> d, you returned 2."
