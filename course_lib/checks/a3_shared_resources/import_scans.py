@@ -132,7 +132,7 @@ def _licences(case: Case, reads: list[Span], saves: list[Span]) -> Iterator[Prob
 def _ending(seen: Any, reads: list[Span], saves: list[Span], failed_at: float) -> Iterator[Problem]:
     for read in reads:
         if read.start >= failed_at - ROUNDING:
-            why = f"One fails at {clock(failed_at)}, and {read.task} starts at {clock(read.start)}."
+            why = f"One fails at {failed_at:g} s, and {read.task} starts at {read.start:g} s."
             yield "A new read starts after one has failed.", why, [read.task]
     for span in reads + saves:
         if span.end > seen["ended"] + ROUNDING:

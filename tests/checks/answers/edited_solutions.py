@@ -570,14 +570,14 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("resource, r", "resource, str(datetime.date.today()), r", "after a restart"),
     ],
     "credit_workflow": [
-        ("key=context.key\n", "key=str(hash(context.key))\n", "after a restart"),
+        ("key=context.key\n", "key=str(hash(context.key))\n", "needs the same key"),
         ("key=context.key\n", "key=context.key.lower()\n", "get one key"),
         (
             'after=["book.refused"]',
             'after_any=["book.refused", "book.unknown"]',
             "neither made nor refused",
         ),
-        ('"attempts": 3', '"attempts": 3, "trust_refusal": True', "may be, booked"),
+        ('"attempts": 3', '"attempts": 3, "trust_refusal": True', "may be booked"),
     ],
     "read_statement": [
         ("in used:", 'in used and page["lines"]:', "a second time"),
@@ -591,11 +591,11 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("and value and", "and value.strip() and", "still quotes"),
         ("hidden_strings(item)]", "hidden_strings(item, key)]", "still quotes"),
         ("if key in SAFE else", "if key in SAFE or value == 0 else", "leaks"),
-        ('if key == "message"', 'if key in {*SAFE, "message"}', "safe value is lost"),
+        ('if key == "message"', 'if key in {*SAFE, "message"}', "safe key is changed"),
         (
             "for item in value]\n        if key",
             "for item in value] or value\n        if key",
-            "not wholly a copy",
+            "shares a dict or a list",
         ),
     ],
     "undo_plan": [
@@ -604,7 +604,7 @@ WRONG = {  # each edit ends with words from the message that it must get
     ],
     "keep_trying": [
         ("busy.retry_after", "int(busy.retry_after)", "sooner than it asked"),
-        ("raise\n", "raise TimeoutError()\n", "the very TimeoutError"),
+        ("raise\n", "raise TimeoutError()\n", "the caller as it is"),
         ("+ wait >=", "+ wait + 0.5 >=", "while there is time"),
         ("end - now())", "max(1, end - now()))", "past the deadline"),
     ],
@@ -646,19 +646,19 @@ WRONG = {  # each edit ends with words from the message that it must get
     "event_key": [
         ("(channel, *", '(channel, delivery["sent_at"] // 86400, *', "one attempt to the next"),
         ("(channel, *", "(channel, str(datetime.date.today()), *", "after a restart"),
-        ("(delivery[field] for", '(str(delivery[field]).lstrip("0") for', "alike, but differ"),
+        ("(delivery[field] for", '(str(delivery[field]).lstrip("0") for', "not compared exactly"),
     ],
     "review": [
         ("(ValueError, RecursionError)", "json.JSONDecodeError", "on and on"),
         ("[0-9]+", "(0|[1-9][0-9]*)", "meets its conditions"),
         ("Decimal(fields[name])", "round(float(fields[name]) * 100)", "is long"),
         ("in document or", "in document.splitlines()[0] or", "meets its conditions"),
-        ("total <= 0", "net <= 0", "no net amount"),
+        ("total <= 0", "net <= 0", "above zero are refused"),
         ("vendor not in", "vendor.strip() not in", "not in the document"),
         ("set(fields.values())", 'set(" ".join(fields.values()).split())', "not in the document"),
     ],
     "count_instances": [
-        ('["number"]', '["number"].upper()', "alike, but differ"),
+        ('["number"]', '["number"].upper()', "not compared exactly"),
         ('["source"], ', '["source"] + "<#>" + ', "joined into one string"),
     ],
 }
