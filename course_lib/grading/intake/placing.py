@@ -52,6 +52,7 @@ class Folders:
         pseudonym = self.pseudonyms.get(_ticket(choice.receipt), first)
         # So does work that was marked before the roster gave its sender another id.
         former = self.unlisted.get(sender.key) or self.unlisted.get(_upload(choice.receipt), "")
+        former = "" if former in match.students else former
         self.replaced.add(former)
         owners = {*match.students, *match.partners, *team, pseudonym, former or first}
         for student in [*match.students, *match.partners]:

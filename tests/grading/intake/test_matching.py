@@ -190,3 +190,12 @@ def test_canvas_names_that_look_like_a_pseudonym_or_a_group(desk):
     names = {"an": "anon_1815", "so": "stsiobhn_1816", "xw": "_1817"}
     intake = desk.collect({f"{name}_90210_a.ipynb": FIRST for name in names.values()})
     assert intake.students == list(names) and not intake.problems
+
+
+def test_whoever_leaves_the_roster_is_not_their_own_former_id(desk):
+    desk.roster(NAMESAKES)
+    desk.collect(download := {MOODLE("Ann Lee", 71): FIRST})
+    desk.claim(FIRST, "al1")
+    desk.roster(NAMESAKES.replace("Ann,Lee,al1@x.edu\n", ""))
+    assert desk.collect(download).students == ["al1"]
+    assert not receipts_of(desk.course.coursedir, "a1_graphs")["al1"].formerly
