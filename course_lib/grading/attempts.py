@@ -6,7 +6,7 @@ passed, so those are attempts too, and the best one counts.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from course_lib.checks.engine.judging import UNJUDGED, Verdict, judge_all
 from course_lib.checks.engine.observing import Observation
@@ -43,6 +43,12 @@ class Judged:
     @property
     def is_perfect(self) -> bool:
         return self.rank == (True, 1)
+
+    @property
+    def full_reply(self) -> Reply:
+        """With the errors that an engine or a story caught, which only the faults quote."""
+        evidence = [fault.evidence for fault in self.verdict.faults.values()]
+        return replace(self.reply, error="\n".join([self.reply.error, *evidence]))
 
 
 def find_attempts(check: Check, place: int, cells: Sequence[Code]) -> list[Attempt]:

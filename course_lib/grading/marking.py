@@ -153,7 +153,7 @@ class _Run:
                 marked.errors[item.id] = error
             replies = [self.replies[each] for each in sorted(needs) if each in self.replies]
             reasons = [environment_reason(reply, self.python) for reply in replies]
-            reasons += [environment_reason(each.reply) for each in self.judged[item.id]]
+            reasons += [environment_reason(each.full_reply) for each in self.judged[item.id]]
             if reason := next(filter(None, reasons), ""):
                 marked.review.setdefault(item.id, reason)
         return round(points * share, 4)

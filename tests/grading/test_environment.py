@@ -111,3 +111,10 @@ def test_the_first_error_is_recorded(graded):
     double = graded["a missing colon"].marks[0]
     assert "SyntaxError" in double.error
     assert "SyntaxError" in next(iter(double.verdict.faults.values())).evidence
+
+
+def test_an_error_that_a_story_catches_is_up_for_review_too(make_classroom):
+    room = make_classroom("a10_own_engine")
+    room.submit("ada", solved=False, admit="import math\ndef admit(*given, **named): math.twice")
+    [admit] = [mark for mark in room.grade()["ada"].marks if mark.name == "admit"]
+    assert admit.score == 0 and "math.twice" in admit.review
