@@ -63,7 +63,7 @@ def cases(seed: int) -> Cases:
     yield from (_case(pair, SKIPS, REPORTS, failing="fetch", error=error) for error in ERRORS)
     yield _case(join, CALLS)
     beside = timed("tax -> post", "match -> post", post=5, match=10, tax=30, remind=5)
-    for result in RESULTS:
+    for result in *RESULTS, "<a future>":
         yield _case(pair, CALLS) | {"returns": {"fetch": result}}
         yield _case(beside, SURVIVES, failing="remind") | {"returns": {"tax": result}}
     yield _case(pair | {"tasks": pair["tasks"] | {"parse": {"deps": ["fetch", "fetch"]}}}, CALLS)
@@ -91,7 +91,8 @@ def describe(case: Case) -> str:
 async def observe(answer: Any, case: Case) -> object:
     errors = {name: ERRORS[kind]() for name, kind in case["raises"].items()}
     results: dict[str, object] = {name: f"{name}'s result" for name in case["tasks"]}
-    results |= {name: RESULTS[written] for name, written in case["returns"].items()}
+    future: object = asyncio.gather()  # made here, since it needs the running loop
+    results |= {name: RESULTS.get(written, future) for name, written in case["returns"].items()}
 
     def from_a_task(error: BaseException | None) -> bool:
         parts = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
