@@ -166,7 +166,7 @@ def _first_fault(case: Case, calls: list[Call], at: float, ending: str) -> Fault
                 "A pause is wrong after the service has been busy.": busy,
                 "A pause is longer than the longest.": pause > case["terms"]["longest"],
             }
-            mistake = diagnose(signs, "The pauses do not start at `pause` and double.")
+            mistake = diagnose(signs, "The pauses do not start at `pause` and double to `longest`.")
             return Fault(mistake, f"Attempt {number} should start at {due.start:g} s.")
         if _differs(call.end, due.end) or call.how != due.how:
             evidence = f"Attempt {number} should end at {due.end:g} s."

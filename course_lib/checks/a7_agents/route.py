@@ -21,17 +21,17 @@ FOLLOWED = {
     (WORDS, "Punctuation hides a label."): '**{a}**|{{"kind":"{a}"}}|Kind:{a}.|letter/{a}|“{a}”',
     (WORDS, "A hyphen or an apostrophe hides a label."): "{a}-related|the {a}'s",
     (WORDS, "A label far into the reply is missed."): f"Done. It is {{a}}|so\n{{a}}|{CHATTER}{{a}}",
-    (WORDS, "A label in an aside is missed."): "{a}: see below|Mail (a {a}, I think)|<{a}>|{a}?",
+    (WORDS, "A label in an aside is missed."): "{a}: see below|Mail (the {a}, I think)|<{a}>|{a}?",
     (WORDS, "Letter case hides a label."): "{A}|Filed as {A}",
     (WORDS, "A label is found inside a longer word."): "{a} from the {b}s desk",
     (WORDS, "A denial is found inside a longer word."): "A notice: {a}|Another {a}|{a}, I know",
-    (WORDS, "A letter with an accent is taken to end a word."): "A {a} from Noël",
+    (WORDS, "A letter with an accent is taken to end a word."): "One {a} from Noël",
     (WORDS, "A word that is not one of the three denials is taken for one."): (
-        "A {a} that cannot wait|{a}, none too soon|A {a}, isn't it?|{a}, neither old nor late|"
-        "Maybe a {a}, or perhaps unsure|{a}: nope, nothing|A {a} from no_reply|{a} no2"
+        "One {a} that cannot wait|{a}, none too soon|One {a}, isn't it?|{a}, neither old nor late|"
+        "Maybe the {a}, or perhaps unsure|{a}: nope, nothing|One {a} from no_reply|{a} no2"
     ),
-    (DOUBT, 'The word "review" is taken for a sixth label.'): "A {a} to review",
-    (DOUBT, "One label, named twice, is taken for two."): "{a} and again {a}|{A}: a {a}",
+    (DOUBT, 'The word "review" is taken for a sixth label.'): "One {a} to review",
+    (DOUBT, "One label, named twice, is taken for two."): "{a} and again {a}|{A}: the {a}",
 }
 REVIEWED = {
     (WORDS, "A label is found inside a longer word."): "{a}s|{a}_note|{a}2|pre{a}|_{a}_|{a}é|2{a}",
@@ -43,11 +43,11 @@ REVIEWED = {
     (DOUBT, "A second label far into the reply is missed."): f"{{a}}. {CHATTER} {{b}}",
     (DOUBT, "A reply that holds a denial is followed."): "This is {no} {a}|{no} {a}, not no way",
     (DOUBT, "A denial that comes after the label is missed."): (
-        f"{{a}} it is {{no}}|A {{a}}.\nOr {{no}}|{{a}}. {CHATTER} {{no}}"
+        f"{{a}} it is {{no}}|One {{a}}.\nOr {{no}}|{{a}}. {CHATTER} {{no}}"
     ),
-    (DOUBT, "Case or punctuation hides a denial."): "a {a}? {NO}.|{no}-{a}|({no}) {a}",
+    (DOUBT, "Case or punctuation hides a denial."): "the {a}? {NO}.|{no}-{a}|({no}) {a}",
     (DOUBT, "A denial is excused by the words around it."): (
-        "{a} {no}. 5|{no} only a {a}|{no} doubt a {a}|{no} {no} {a}|A {a}: '{no} paid'|{no}, {a}"
+        "{a} {no}. 5|{no} only {a}|{no} doubt {a}|{no} {no} {a}|One {a}: '{no} paid'|{no}, {a}"
     ),
 }
 # Model-labelled: the label that each recorded reply names, rightly or wrongly.

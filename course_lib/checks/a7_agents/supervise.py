@@ -152,7 +152,7 @@ def _permitted(case: Case) -> tuple[list[Span], str]:
 
 
 def describe(case: Case) -> str:
-    acts = [f"asks for {call}" if ":" in call else "thinks for 5 min" for call in case["script"]]
+    acts = [f"asks for {show(c)}" if ":" in c else "thinks for 5 min" for c in case["script"]]
     acts[6:-2] = ["and so on"] if len(acts) > 12 else acts[6:-2]
     failing = [c for c in dict.fromkeys(case["script"]) if c.partition(":")[2] in ERRORS]
     notes = [f"; {c} raises {ERRORS[c.partition(':')[2]].__name__}" for c in failing]

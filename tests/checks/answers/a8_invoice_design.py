@@ -504,6 +504,7 @@ WRONG = {
         (joining("::", "source", "id"), "joined into one string"),
         (joining("", "vendor", "number"), "joined into one string"),
         (two_sets, "A conflict"),
+        (lambda deliveries: counter()([d for d in deliveries if d["number"]]), "An empty text"),
     ],
     "endings": [
         (ENDINGS | {"bolts": "rejected"}, 'not right for "bolts"'),
