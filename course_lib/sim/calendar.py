@@ -1,7 +1,6 @@
 """A calendar clock for a Store, which keeps pace with virtual time."""
 
 import asyncio
-from contextlib import suppress
 
 from course_lib.sim.loop import VirtualLoop
 
@@ -14,12 +13,9 @@ class Calendar:
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def __call__(self) -> float:
-        with suppress(RuntimeError):  # between simulations, no time passes
-            if (
-                isinstance(loop := asyncio.get_running_loop(), VirtualLoop)
-                and loop is not self._loop
-            ):
-                self._start, self._loop = self._now(), loop
+        loop = asyncio._get_running_loop()  # None between simulations, when no time passes
+        if loop is not self._loop and isinstance(loop, VirtualLoop):
+            self._start, self._loop = self._now(), loop
         return self._now()
 
     def _now(self) -> float:

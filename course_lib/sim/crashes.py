@@ -7,10 +7,12 @@ the workflow's source, as `course_lib.sim.restart` describes.
 """
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from course_lib.graph import Seconds
@@ -111,7 +113,15 @@ def crash_point(label: str) -> None:
 
 
 class _FragileStore(Store):
-    """The real store, with a crash point on either side of each commit."""
+    """A store with a crash point on either side of each commit.
+
+    Its journals are lists, since writing and reading them as JSON is a tenth of a story's time.
+    """
+
+    journals: defaultdict[str, list[Entry]]
+
+    def journal(self, instance_id: str, skip: int = 0) -> list[Entry]:
+        return self.journals[instance_id][skip:]
 
     def start(self, source: str, event_id: str, *rest: Any) -> Admission:
         crash_point("before journal: admit")
@@ -123,19 +133,21 @@ class _FragileStore(Store):
 
     def append(self, instance_id: str, position: int, entries: Sequence[Entry]) -> None:
         _instance.set(instance_id)  # the calls that these entries announce will inherit it
-        lines = [
-            " ".join(filter(None, [e.step, e.action * (e.action != "run"), e.kind]))
-            for e in entries
-        ]
-        text = ", ".join(lines)
+        text = ", ".join([_in_words(entry.step, entry.action, entry.kind) for entry in entries])
         crash_point(f"before journal: {text}")
-        super().append(instance_id, position, entries)
+        self.journals[instance_id] += entries
+        self.changes.announce(instance_id)
         note("engine", "journal", text, "write")
         try:
             crash_point(f"after journal: {text}")
         except Crash:
             self.db.run("COMMIT")  # a crash after the write must not roll it back
             raise
+
+
+@lru_cache(maxsize=1000)
+def _in_words(step: str, action: str, kind: str) -> str:
+    return " ".join(filter(None, [step, "" if action == "run" else action, kind]))
 
 
 _spare_stores: list[_FragileStore] = []
@@ -148,7 +160,7 @@ def _empty_store() -> Iterator[_FragileStore]:
         store = _spare_stores.pop()
     except IndexError:
         store = _FragileStore(":memory:")
-    store.clock = asyncio.get_running_loop().time
+    store.clock, store.journals = asyncio.get_running_loop().time, defaultdict(list)
     try:
         yield store
     except BaseException:

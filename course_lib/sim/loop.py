@@ -7,6 +7,7 @@ import math
 import threading
 import time
 from _asyncio import Task
+from collections import deque
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from contextvars import Context, ContextVar
@@ -27,11 +28,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
     It has no sockets. Where a real loop waits for them in `select`, this one moves its clock.
     """
 
+    _ready: deque[asyncio.Handle]  # the base class's callbacks for this round
+
     def __init__(self) -> None:
         self.now = 0.0
         self.working = 0  # threads that are computing; time stands still for them
         self.threads: set[Watched] = set()
-        self._timers: list[tuple[float, int, asyncio.TimerHandle, Callable[[], object]]] = []
+        self._timers: list[tuple[float, int, asyncio.TimerHandle]] = []
         self._tickets = itertools.count()
         self._pools: dict[object, asyncio.Semaphore] = {}
         self._news = threading.Event()  # set when a thread has scheduled a callback
@@ -48,7 +51,8 @@ class VirtualLoop(asyncio.BaseEventLoop):
             self._news.clear()
 
     def _write_to_self(self) -> None:
-        self._news.set()
+        if not self._news.is_set():  # which is much quicker than setting it again
+            self._news.set()
 
     def _process_events(self, events: None) -> None:
         """There are no sockets to serve."""
@@ -60,12 +64,8 @@ class VirtualLoop(asyncio.BaseEventLoop):
         self, when: float, callback: Callable[..., Any], *args: Any, context: Context | None = None
     ) -> asyncio.TimerHandle:
         timer = asyncio.TimerHandle(when, callback, args, self, context)
-
-        def fire() -> None:
-            self.call_soon(lambda: timer.cancelled() or callback(*args), context=context)
-
         if when < math.inf:
-            heapq.heappush(self._timers, (when, next(self._tickets), timer, fire))
+            heapq.heappush(self._timers, (when, next(self._tickets), timer))
         return timer
 
     def _advance(self, idle: bool) -> bool:
@@ -79,7 +79,7 @@ class VirtualLoop(asyncio.BaseEventLoop):
         if idle:
             self.now = max(self.now, self._timers[0][0])
         while self._timers and self._timers[0][0] <= self.now:
-            heapq.heappop(self._timers)[3]()
+            self._ready.append(heapq.heappop(self._timers)[2])
         return False
 
     def run_in_executor(  # type: ignore[override]
