@@ -42,6 +42,9 @@ class Workflow:
                 raise GraphError(f"{node!r} is not a Step, a Choice, an Approval or an End.")
         object.__setattr__(self, "nodes", tuple(self.nodes))
 
+    def __hash__(self) -> int:
+        return hash((self.name, *self.by_name))  # quick, as each run looks it up in caches
+
     @cached_property
     def by_name(self) -> dict[str, Node]:
         return {node.name: node for node in self.nodes}
