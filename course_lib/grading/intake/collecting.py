@@ -100,9 +100,8 @@ def _is_it_a_group(sender: Sender, match: Match, roster: Roster) -> str:
         return ""
     student = roster.students.people.get(match.students[0], Person())
     name = sender.person.name  # Canvas may have left out every letter of it that is not ASCII
-    is_theirs = student.id in roster.students.named(name) or squash(student.last_name) in squash(
-        name
-    )
+    has_surname = squash(student.last_name) in squash(name)
+    is_theirs = has_surname or student.id in roster.students.named(name)
     if sender.anonymous or match.partners or is_theirs or not name:
         return ""
     return (
