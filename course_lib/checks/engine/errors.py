@@ -16,6 +16,7 @@ from course_lib.sim.stopping import is_library
 BLANK = "The answer still raises NotImplementedError."
 ENVIRONMENT = "The check could not run here, which says nothing about the answer."
 NOT_UNIQUE = "An insert runs into a row that is there already."
+PLAIN_WITH = r"'(Timeout|TaskGroup|Lock|\w*Semaphore|RateLimiter)' object does not support the con"
 # Words in an error of sqlite3's, the misconception, and what to do. The first that fits is used.
 SQL_ERRORS = [
     (
@@ -50,7 +51,7 @@ SQL_ERRORS = [
     (
         "bindings",
         "A statement's `?` marks and its values do not match.",
-        "Pass a tuple with one value for each, as in `(job,)`.",
+        "Pass a list with one value for each, as in `[name]`. `(name)` is not a tuple.",
     ),
     (
         "binding parameter",
@@ -75,13 +76,23 @@ def explain(error: BaseException) -> tuple[str, str]:
             return known
     cause = next((e for e in chain if not isinstance(e, TaskFailed | BaseExceptionGroup)), error)
     message = "".join(traceback.format_exception_only(cause)).strip()[:500]
-    place = _place(traceback.extract_tb(cause.__traceback__))
+    stack = traceback.extract_tb(cause.__traceback__)
+    place = _place(stack)
     if isinstance(cause, RecursionError):
         return "The answer recurses without end, or deeper than Python allows.", message + place
     if isinstance(cause, TypeError | AttributeError) and "'coroutine'" in message:
         return (
             "A coroutine is used as if it were its result: an `await` is missing.",
             message + place,
+        )
+    if re.search(PLAIN_WITH, message):
+        return "A plain `with` is used where `async with` is needed.", message + place
+    if "unhashable type: 'list'" in message and any(map(_is_gather, stack)):
+        return "`gather` is given one list.", f"Spread it out, as in `gather(*calls)`.{place}"
+    if "cannot reuse already awaited coroutine" in message:
+        return "A coroutine is awaited twice.", (
+            "To share one result, wrap the coroutine in `asyncio.create_task`: a task can be "
+            f"awaited many times. To do the work again, call the function again.{place}"
         )
     return f"The answer raises {type(cause).__name__}.", message + place
 
@@ -151,6 +162,10 @@ def _causes(error: BaseException, depth: int = 10) -> Iterator[BaseException]:
     for cause in inner:
         if cause is not None and depth:
             yield from _causes(cause, depth - 1)
+
+
+def _is_gather(frame: traceback.FrameSummary) -> bool:
+    return (frame.filename, frame.name) == (asyncio.tasks.__file__, "gather")
 
 
 def _notes(error: BaseException) -> str:

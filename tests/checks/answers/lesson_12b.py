@@ -24,6 +24,17 @@ def overwrites(db, seat, person):
     return db.execute("UPDATE seats SET owner = ? WHERE seat = ?", [person, seat]).rowcount == 1
 
 
+def equals_null(db, seat, person):
+    update = "UPDATE seats SET owner = ? WHERE seat = ? AND owner = NULL"
+    return db.execute(update, [person, seat]).rowcount == 1
+
+
+async def never_awaits(db, send):
+    for key, text in db.execute("SELECT * FROM outbox").fetchall():
+        send(key, text).close()
+    return db.execute("DELETE FROM outbox").rowcount
+
+
 def moving(begin=True, payee_needed=True, enough=">=", hides=False):
     def transfer(db, payer, payee, cents):
         take = f"UPDATE accounts SET cents = cents - ? WHERE name = ? AND cents {enough} ?"
@@ -68,6 +79,7 @@ WRONG = {
     "claim": [
         (claiming(), "Two people"),
         (claiming(begin=True, commit=False), "left open"),
+        (equals_null, "free seat is not given away"),
         (overwrites, "whether the seat was free"),
     ],
     "transfer": [
@@ -77,6 +89,7 @@ WRONG = {
         (moving(hides=True), "hidden from the caller"),
     ],
     "deliver": [
+        (never_awaits, "Nothing is sent"),
         (sending("first"), "removed before it is sent"),
         (sending("last"), "kept too long"),
         (sending("transaction"), "transaction is open"),

@@ -56,6 +56,9 @@ def judge(case: Case, run: Any) -> Faults:
     elif run["rival"]:
         moment = f"Rival claimed the seat just before your statement {case['rival_before']}."
         yield Fault("Two people are told that they have the seat.", f"{got} {moment}")
+    elif free and run["seats"] == before:
+        advice = "Test for a free seat with `owner IS NULL`: in SQL, `= NULL` is never true."
+        yield Fault("A free seat is not given away.", f"{got} {advice}")
     elif returned != free:
         yield Fault("The result does not say whether the seat was free.", got)
     else:

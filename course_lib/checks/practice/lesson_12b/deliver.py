@@ -59,6 +59,8 @@ def describe(case: Case) -> str:
 def judge(case: Case, run: Any) -> Faults:
     keys, calls = case["keys"], [c for c in run["calls"] if c["sent"][0] not in case["added"]]
     gone = [key for key in keys if key not in case["failing"]]
+    if keys and not calls:
+        raise Mistake("Nothing is sent.", "`send(key, text)` runs only if you `await` it.")
     if (sent := [call["sent"] for call in calls]) != [[key, "Hello"] for key in keys]:
         raise Mistake("The messages are not each sent once, in order.", f"You sent {show(sent)}.")
     if run["open"] or any(call["open"] for call in calls):

@@ -51,7 +51,8 @@ def describe(case: Case) -> str:
 
 def judge(case: Case, result: Any) -> Faults:
     if result is None or isinstance(result, str):
-        yield Fault("The objection is returned, not yielded.", "Write `yield` where you object.")
+        why = "Write `yield` where you object. A function with no `yield` in it is no generator."
+        yield Fault("The objection is returned, not yielded.", why)
     elif bool(expect(result, list[str], "what you yield")) != any(call(out_of_date, case)):
         yield Fault(case["mistake"])
 
