@@ -214,6 +214,16 @@ def test_practice_takes_its_form_from_the_worked_answer():
     assert "should be a whole number" in as_text(assess(exercise, lambda n, by: "1"))
 
 
+def test_a_shape_can_name_the_fields_of_a_dict():
+    shape = {"name": str, "cents": int}
+    exercise = data_exercise("bill", criteria=["fits"], shape=shape, judge=lambda _: [], hints=[])
+    assert assess(exercise, {"cents": 5, "name": "Elm"}).state == "passed"
+    for wrong in {"name": "Elm"}, {"name": "Elm", "cents": 5, "tax": 1}:
+        assert 'should be ["name", "cents"]' in as_text(assess(exercise, wrong))
+    report = as_text(assess(exercise, {"name": "Elm", "cents": "5"}))
+    assert '"cents" in `bill` should be a whole number' in report
+
+
 def test_a_quizs_choices_do_not_follow_the_order_of_its_answers():
     exercise = quiz("q", answers={"a": ("yes", "?"), "b": ("no", "?")}, hints=[])
     assert 'Choose from "no", "yes".' in as_text(assess(exercise, {"a": "perhaps"}))

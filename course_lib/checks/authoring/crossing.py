@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Features = Mapping[str, Sequence[Hashable]]
 World = dict[str, Any]
+Shrinker = Callable[[World, Callable[[World], bool]], World]
 
 
 def plain(features: Features) -> World:
@@ -74,7 +75,12 @@ def shrunk(failing: T, simpler: Callable[[T], Iterable[T]], fails: Callable[[T],
     return failing
 
 
-def dropping(*entries: str, most: int = 1000) -> Callable[[World, Callable[[World], bool]], World]:
+def shrinking(simpler: Callable[[World], Iterable[World]]) -> Shrinker:
+    """For `shrink=`: from a function that gives the cases one step simpler than a case."""
+    return lambda case, fails: shrunk(case, simpler, fails)
+
+
+def dropping(*entries: str, most: int = 1000) -> Shrinker:
     """For `shrink=`: drop items from these lists or dicts of a case, for as long as it fails.
 
     One with more than `most` items is left whole: it is about its size, and slow to try.
@@ -86,4 +92,4 @@ def dropping(*entries: str, most: int = 1000) -> Callable[[World, Callable[[Worl
             for rest in shorter(list(whole.items()) if isinstance(whole, dict) else whole):
                 yield case | {name: type(whole)(rest)}
 
-    return lambda case, fails: shrunk(case, simpler, fails)
+    return shrinking(simpler)

@@ -30,7 +30,12 @@ _NOUNS: dict[object, str] = {
 
 
 def expect(value: Any, shape: Any, what: str = "your result") -> Any:
-    """The plain `value` as a `shape` such as `dict[str, set[str]]`, or else a Mistake."""
+    """The plain `value` as a `shape` such as `dict[str, set[str]]`, or else a Mistake.
+
+    A shape such as `{"name": str, "cents": int}` is a dict with just those fields.
+    """
+    if isinstance(shape, dict):
+        return _fields(expect(value, dict[str, Any], what), shape, what)
     kind, parts = get_origin(shape) or shape, get_args(shape)
     if shape is Any or shape is object:
         return value
@@ -75,6 +80,13 @@ def entry(answer: Any, key: str, what: str) -> Any:
     if parts[key] == Other("still `...`"):
         raise Mistake("A part of the answer is still to do.", f"{show(key)} is still `...`.")
     return parts[key]
+
+
+def _fields(given: dict[str, Any], shapes: dict[str, Any], what: str) -> dict[str, Any]:
+    if set(given) != set(shapes):
+        evidence = f"The fields of {what} should be {show(list(shapes))}. You gave {show(given)}."
+        raise Mistake("A field is missing, or is not one of those asked for.", evidence)
+    return {name: expect(given[name], shapes[name], f"{show(name)} in {what}") for name in shapes}
 
 
 def _mismatch(value: object, shape: Any, what: str) -> Mistake:

@@ -9,6 +9,7 @@ from course_lib.checks.authoring.forms import Common, data_exercise
 from course_lib.checks.authoring.shapes import WRONG_SHAPE
 from course_lib.checks.authoring.worked import RIGHT
 from course_lib.checks.engine.exercise import Exercise, Fault, Faults, Mistake
+from course_lib.checks.engine.plain import show
 from course_lib.checks.graphs import Graph
 from course_lib.plots import plot_workflow
 from course_lib.workflow import Problem, Workflow
@@ -39,6 +40,14 @@ def definition_of(answer: object) -> dict[str, Any]:
         found = f"but it is of type {type(answer).__name__}"
         raise Mistake(WRONG_SHAPE, f'It should be a `Workflow("name", [...])`, {found}.')
     return answer.to_data()
+
+
+def bound_definition_of(answer: Any) -> dict[str, Any]:
+    """The same for a workflow that is to run, and so needs all its handlers."""
+    definition = definition_of(answer)
+    if unbound := [name for name in answer.handler_names if name not in answer.handlers]:
+        raise Mistake("A step has no handler.", f"Use `.bind(...)` to give one to {show(unbound)}.")
+    return definition
 
 
 def workflow_exercise(
