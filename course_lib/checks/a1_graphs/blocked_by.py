@@ -52,7 +52,7 @@ def judge(case: Case, found: set[str]) -> Faults:
             yield fault_at(name, "A task that can still run is taken to be blocked.", why, extra)
             break
         if lost and name not in found:
-            mistake = "The search stops before it has reached every indirect dependant."
+            mistake = "An indirect dependant is missing."
             if all(failed in [other, *tasks[other]["deps"]] for other in found):
                 mistake = "Direct dependants are right; indirect ones are missing."
             yield fault_at(name, mistake, f"needs {show(lost[0])}, which will never run.", INDIRECT)

@@ -14,9 +14,9 @@ TASKS = "makes a task of each function"
 ORDER = "lists the parameters, and only those, in their order"
 SETTINGS = "leaves out parameters that have a default"
 REFUSES = "refuses functions that do not make a sound graph"
-DEFAULTS = ["None", "0", "''", "False", "()", "[]", "50", "'EUR'", "...", "int"]
+DEFAULTS = ["None", "0", "''", "False", "()", "[]", "['EUR', 'USD']", "50", "'EUR'", "...", "int"]
 ODD_NAMES = ["self", "cls", "_tax", "args", "kwargs", "fn", "deps"]
-NO_DEFAULT = re.compile(r"(?:\(|, )(\w+)(?:: int)?(?=[,)])")  # finds parameters in a signature
+NO_DEFAULT = re.compile(r"(?:\(|, )(\w+)(?=[,)]|: dict)")  # finds parameters in a signature
 WITH_DEFAULT = re.compile(r"(\w+)(?:: int )?=")
 
 
@@ -41,7 +41,7 @@ def cases(seed: int) -> Cases:
     yield _case(REFUSES, "fetch()", "match(fetch, post)", "approve(match)", "post(approve)")
     yield _case(TASKS)
     for name in ODD_NAMES:
-        yield _case(ORDER, f"{name}()", "tax()", f"post({name}, /, tax: int) -> str")
+        yield _case(ORDER, f"{name}()", "tax()", f"post({name}, /, tax: dict[str, int]) -> str")
     chance = Random(seed)
     chain, names = long_chain(chance)
     links = [f"{name}({chain[name]['deps'][0]})" for name in names[1:]]

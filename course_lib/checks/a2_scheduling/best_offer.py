@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, show
-from course_lib.checks.authoring.call_log import TINY
+from course_lib.checks.authoring.call_log import ROUNDING, TINY
 from course_lib.checks.authoring.graph_exercises import graph_exercise
 from course_lib.checks.authoring.timed_graphs import WEEKS, random_timed, rehearse, timed
 from course_lib.graph import critical_path
@@ -26,6 +26,9 @@ def cases(seed: int) -> Cases:
         yield beside | example(USELESS, offers=offers)
     for seconds in 0.5, 90_000:
         yield timed(scan=seconds) | example(USELESS, offers={"scan": seconds - TINY})
+    for scan, parse in (0.1, 0.2), (0.1, 0.2 + 0.9 * ROUNDING):  # as floats, 0.1 + 0.2 > 0.3
+        tie = timed("scan -> parse", scan=scan, parse=parse, audit=0.3)
+        yield tie | example(USELESS, offers={"scan": 0.05})
     fork = "fetch -> tax", "fetch -> match"
     yield timed(*fork, fetch=10, tax=50, match=50) | example(USELESS, offers={"tax": 5, "match": 5})
     close = timed(*fork, fetch=30, tax=90, match=85)
@@ -64,13 +67,15 @@ def judge(case: Case, chosen: str | None) -> Faults:
     before = critical_path(tasks, durations).seconds
     path, after = critical_path(tasks, taking[chosen])
     ends = {name: critical_path(tasks, taking[name]).seconds for name in offers}
-    if chosen and after == before:
-        why = f"The run still takes {before} s, because of {' -> '.join(path)}."
-        cost = USELESS if min(ends.values()) == before else None
+    if chosen and before - after < ROUNDING:
+        why = f"The run still takes {after} s, because of {' -> '.join(path)}."
+        if after != before:
+            why += f" It took {before} s, and times less than a microsecond apart count as equal."
+        cost = USELESS if before - min(ends.values()) < ROUNDING else None
         picture = partial(compare, None, chosen)
         yield Fault("The chosen offer does not shorten the run.", why, cost, picture)
     for rival, sooner in ends.items():
-        if sooner < after:
+        if after - sooner >= ROUNDING:
             why = f"The run then takes {after} s; with the offer for {show(rival)}, {sooner} s."
             mistake = "Another offer shortens the run more."
             if chosen is None:

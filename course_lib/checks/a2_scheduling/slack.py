@@ -33,8 +33,9 @@ def cases(seed: int) -> Cases:
     for case in random_timed(chance, 60, range(5, 65, 5), tenths, WEEKS):
         yield case | example(FORKS)
     tasks, names = long_chain(chance)
-    durations = dict.fromkeys(names, 2) | {"audit": 90}
-    yield example(CHAIN, tasks=tasks | {"audit": {"deps": []}}, durations=durations)
+    for seconds in 2, WEEKS[-1]:  # the chain has slack, and then "audit" has years of it
+        durations = dict.fromkeys(names, seconds) | {"audit": 90}
+        yield example(CHAIN, tasks=tasks | {"audit": {"deps": []}}, durations=durations)
 
 
 def judge(case: Case, found: dict[str, float]) -> Faults:

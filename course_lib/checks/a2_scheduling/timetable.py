@@ -59,8 +59,10 @@ def cases(seed: int) -> Cases:
         jobs = {f"job{seconds}": seconds for seconds in chance.sample(range(1, 90), size)}
         yield _case(URGENT, workers, timed(**jobs))
     _, names = long_chain(chance)
+    chain = " -> ".join(names)
     for declared in names, names[::-1]:
-        yield _case(AHEAD, 1, timed(" -> ".join(names), **dict.fromkeys(declared, 2), audit=79))
+        yield _case(AHEAD, 1, timed(chain, **dict.fromkeys(declared, 2), audit=79))
+    yield _case(URGENT, 2, timed(chain, **dict.fromkeys(names, 10_001)))
 
 
 def judge(case: Case, given: dict[str, float]) -> Faults:

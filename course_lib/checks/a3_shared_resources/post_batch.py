@@ -4,7 +4,7 @@ from collections import Counter
 from copy import deepcopy
 from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, SupportsFloat
 
 from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, observed_exercise, show
 from course_lib.checks.a3_shared_resources.moments import GRACE, SHORTEST_POLL, slow_down_polling
@@ -41,7 +41,7 @@ def cases(seed: int) -> Cases:
     case, (a, b) = partial(_case, chance), chance.sample(NAMES, 2)
     for accounts in [a], [a, a], [a, b], [a, a, a], [a, b, a], [b, a, a], []:
         yield case(SAFE, accounts, [30])
-    for euros in (500, 500), (0, 300), (-9000, 300), (12.25, -250), (-250, 250):
+    for euros in (500, 500), (0, 300), (-9000, 300), (19.99, -250), (-250, 250):
         yield from (case(SAFE, [a, a], [30], *euros) | {"balances": {a: n}} for n in (0, -50))
     yield case(SAFE, [a], [30], -250) | {"balances": {a: 250}}
     yield case(SAFE, [a, a.title(), f"{a} ", f"{a}/2026"], [30])
@@ -131,8 +131,9 @@ def _wrong_with(case: Case, outcome: dict[str, Any]) -> tuple[str, str] | None:
         return outcome["error"][0], outcome["error"][1]
     for account, opening in case["balances"].items():
         euros = [case["bank"][i["id"]][0] for i in case["invoices"] if i["account"] == account]
-        if (balance := outcome["balances"].get(account)) != opening + sum(euros):
-            due = f"{' + '.join(map(str, [opening, *euros]))} = {opening + sum(euros)}"
+        balance, total = outcome["balances"].get(account), round(opening + sum(euros), 2)
+        if not isinstance(balance, SupportsFloat) or round(float(balance), 6) != total:
+            due = f"{' + '.join(map(str, [opening, *euros]))} = {total}"
             why = f"{account} ends at {show(balance)}, not at {due}."
             if account not in outcome["calls"]:
                 return "Nothing has been posted to an account.", f"{why} Is every task awaited?"

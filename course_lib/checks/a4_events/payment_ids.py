@@ -51,6 +51,8 @@ def cases(seed: int) -> Cases:
     yield example(STABLE, TWINS, exports=[[RENT], [RENT]])
     yield example(STABLE, exports=[[RENT, FEE], [FEE, RENT], [FEE]])
     yield from (example(APART, exports=[[one], [other]]) for one, other in ALIKE)
+    small = [_payment(cents=cents) for cents in range(-101, 102)]
+    yield example(APART, exports=[small, small[::-1]])
     yield example(APART, exports=[])  # `observe` searches for its exports
     yield example(TWINS, exports=[[RENT], [RENT, RENT]])
     yield example(TWINS, exports=[[RENT, RENT, FEE], [RENT, FEE, RENT, RENT]])

@@ -101,6 +101,11 @@ def wiring(deps_of=required, validate=validate_dag):
     return wire
 
 
+def required_by_commas(fn):
+    parts = [part.strip() for part in str(inspect.signature(fn)).split(")")[0][1:].split(",")]
+    return [part.split(":")[0] for part in parts if "=" not in part and part not in ("", "*", "/")]
+
+
 def wire_overwriting(functions):
     tasks = {fn.__name__: {"deps": required(fn), "fn": fn} for fn in functions}
     validate_dag(tasks)
@@ -262,12 +267,15 @@ WRONG = {
         (lambda tasks, failed: tasks[failed]["deps"], "before the failure"),
         (lambda tasks, failed: below(tasks, [failed]), "failed task is counted"),
         (blocked_in_passes(1), "indirect"),
-        (blocked_in_passes(2), "stops before"),
+        (blocked_in_passes(2), "An indirect dependant"),
         (blocked_in_passes(1, all, topo_sort), "direct dependant is missing"),
-        (blocked_in_passes(2, order=lambda tasks: [*tasks, *reversed(tasks)]), "stops before"),
+        (
+            blocked_in_passes(2, order=lambda tasks: [*tasks, *reversed(tasks)]),
+            "An indirect dependant",
+        ),
         (blocked_by_part_of_a_name, "failed task is counted"),
         (lambda t, failed: nx.descendants(nx.DiGraph(edges(t)), failed), "NetworkXError"),
-        (blocked_two_deep, "stops before"),
+        (blocked_two_deep, "An indirect dependant"),
         (blocked_in_later_levels, "can still run"),
         (dependants, "Direct dependants are right; indirect ones are missing."),
     ],
@@ -275,6 +283,7 @@ WRONG = {
         (wiring(lambda fn: sorted(required(fn))), "parameters' order"),
         (wiring(lambda fn: fn.__code__.co_varnames, len), "not one of the parameters"),
         (wiring(lambda fn: list(inspect.signature(fn).parameters)), "taken for a dependency"),
+        (wiring(required_by_commas), "sound graph are refused"),
         (wiring(validate=len), "cannot run is accepted"),
         (wiring(validate=refusing_cycles_of(1, 2)), "cannot run is accepted"),
         (wiring(validate=refusing_cycles_of(2, 3)), "needs itself"),

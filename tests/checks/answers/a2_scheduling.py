@@ -22,7 +22,7 @@ def offer_by_running(tasks, durations, offers):
     times = {None: traced(tasks, durations).elapsed}
     for name in reversed(offers):
         times[name] = traced(tasks, durations | {name: offers[name]}).elapsed
-    return min(times, key=times.get)
+    return next(name for name in times if times[name] - min(times.values()) < 1e-6)
 
 
 def largest_saving(tasks, durations, offers):
@@ -47,9 +47,9 @@ def lasting(*chains, **seconds):
     return {n: task | {"seconds": seconds[n]} for n, task in graph(*seconds, *chains).items()}
 
 
-def slack_by_swamping(tasks, durations):
+def slack_by_swamping(tasks, durations, huge=None):
     total = critical_path(tasks, durations).seconds
-    huge = total + 1000.1
+    huge = huge or total + 1000.1
     return {
         n: total + huge - critical_path(tasks, durations | {n: durations[n] + huge}).seconds
         for n in tasks
@@ -320,6 +320,7 @@ WRONG = {
         (lambda t, d: {n: s for n, s in free_slack(t, d).items() if s}, "one entry for each"),
         (lambda t, d: {n: round(s) for n, s in slack_backwards()(t, d).items()}, "A slack is too"),
         (lambda t, d: {n: round(s, 2) for n, s in slack_backwards()(t, d).items()}, "too small"),
+        (partial(slack_by_swamping, huge=50_000_000), "too small"),
         (slack_until_the_end, "too large"),
         (slack_within_level, "A slack is too"),
         (slack_backwards(leaf_has_until_the_end=False), "until the whole run ends"),
@@ -367,6 +368,7 @@ WRONG = {
         (planner(one_step_ahead), "more urgent"),
         (lambda t, d, k: {n: at + d[n] for n, at in planner()(t, d, k).items()}, "tasks end?"),
         (removing_while_looping, "end together"),
+        (lambda *given: {n: min(at, 99_999) for n, at in planner()(*given).items()}, "before its"),
         (plan_by_batches, "stands idle"),
         (planner(one_end_at_a_time=True), "end together"),
     ],

@@ -2,6 +2,7 @@ import asyncio
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from decimal import Decimal
 from functools import partial
 from itertools import combinations, permutations
 
@@ -117,6 +118,18 @@ async def lock_for_each_call(invoices, books):
             await books.write(invoice["account"], balance + euros)
 
     await asyncio.gather(*map(post, invoices))
+
+
+def in_cents(whole, kind=float):
+    async def post_batch(invoices, books):
+        async def post(account):
+            mine = [books.in_euros(each) for each in invoices if each["account"] == account]
+            amounts = await asyncio.gather(books.read(account), *mine)
+            await books.write(account, kind(sum(whole(100 * euros) for euros in amounts)) / 100)
+
+        await asyncio.gather(*map(post, {invoice["account"] for invoice in invoices}))
+
+    return post_batch
 
 
 def totalling(add):
@@ -478,7 +491,7 @@ async def limited_is_async(send, quota, per):
 RIGHT = {
     "conflicts": [finder(), lambda tasks: set(map(frozenset, finder()(tasks)))],
     "worst_order": [pays_last],
-    "post_batch": [poster(own_lock), in_three_stages, as_they_complete],
+    "post_batch": [poster(own_lock), in_three_stages, as_they_complete, in_cents(round, Decimal)],
     "call_all": [polling_calls, scheduling_calls],
     "import_scans": [worker_pool, in_a_small_default_pool, importer(finish=patiently)],
     "burst": [lambda calls, per: (100 + per - 0.01,) * (2 * calls) + (100,)],
@@ -505,6 +518,7 @@ WRONG = {
         (poster(lambda locks, account: locks["all"]), "One account waits for another"),
         (poster(lambda locks, account: LOCKS[account]), "Create them inside your function"),
         (poster(no_lock, delay=2), "A posting is lost"),
+        (in_cents(int), "A balance is wrong"),
         (lock_for_each_call, "A posting is lost"),
         (shared_running_balance, "A posting is lost"),
         (totalling(lambda balance, total: balance + total), "reads `total` before it waits"),

@@ -273,6 +273,7 @@ WRONG = {
         (lambda lines: [json.dumps(line) for line in lines], "counts twice"),
         (lambda lines: [str(uuid.uuid4()) for _ in lines], "counts twice"),
         (counting(lambda key: str(hash(key))), "counts twice"),
+        (counting(lambda k: repr((k[:3], int(k[3] / 100), abs(k[3]) % 100, k[4]))), "that differ"),
         (counting(among=lambda line: line["date"]), "counts twice"),
         (counting(lambda key: "|".join(map(str, key))), "that differ get one id"),
         (counting(fields=lambda line: payment(line)[1:]), "that differ get one id"),

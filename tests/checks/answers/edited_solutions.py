@@ -21,8 +21,8 @@ WRONG = {  # each edit ends with words from the message that it must get
             "dep.startswith(failed) or dep in without_result",
             "is taken to be blocked",
         ),
-        ("topo_sort(tasks)", "list(tasks) * 5", "reached every indirect dependant"),
-        ("topo_sort(tasks)", "list(tasks) * 10", "reached every indirect dependant"),
+        ("topo_sort(tasks)", "list(tasks) * 5", "An indirect dependant is missing"),
+        ("topo_sort(tasks)", "list(tasks) * 10", "An indirect dependant is missing"),
         ('["deps"])', '["deps"][:2])', "direct dependant is missing"),
     ],
     "wire": [
@@ -132,16 +132,22 @@ WRONG = {  # each edit ends with words from the message that it must get
             "offers = offers if len(tasks)>1 else {}\n    best, soonest = None",
             "that helps is turned down",
         ),
-        ("total < soonest", "round(total,4) < round(soonest,4)", "offer shortens the run more"),
-        ("total < soonest", "total < soonest - 0.5", "shortens the run more"),
-        ("total < soonest", "int(total) < int(soonest)", "helps is turned down"),
-        ("total < soonest", "total < soonest * 0.99", "shortens the run more"),
+        (
+            "soonest - total >= 1e-6",
+            "round(total,4) < round(soonest,4)",
+            "offer shortens the run more",
+        ),
+        ("soonest - total >= 1e-6", "total < soonest - 0.5", "shortens the run more"),
+        ("soonest - total >= 1e-6", "int(total) < int(soonest)", "helps is turned down"),
+        ("soonest - total >= 1e-6", "total < soonest * 0.99", "shortens the run more"),
         (
             "offers.items():",
             "sorted(offers.items(), key=lambda o: o[1] - durations[o[0]])[:4]:",
             "helps is turned down",
         ),
-        ("total < soonest", "total < min(soonest, 1000)", "helps is turned down"),
+        ("soonest - total >= 1e-6", "total < min(soonest - 1e-6, 1000)", "helps is turned down"),
+        ("soonest - total >= 1e-6", "total < soonest", "count as equal"),
+        ("soonest - total >= 1e-6", "round(total, 6) < round(soonest, 6)", "count as equal"),
     ],
     "slack": [
         (
