@@ -375,6 +375,8 @@ WRONG = {
 }
 
 STILL_RIGHT = {
+    # Floats cannot tell a saving of exactly a microsecond from one just above it.
+    "best_offer": ["soonest - total >= 1e-06 => soonest - total > 1e-06"],
     # A second more or less leaves these graphs well past their goals.
     "barrier_graph": ["1 => 2", "1 => 2 #2"],
     "stalls": ["10 => 11", "10 => 11 #2", "10 => 11 #3", "60 => 61", "60 => 61 #2", "1 => 2"],

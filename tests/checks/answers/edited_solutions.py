@@ -652,7 +652,7 @@ WRONG = {  # each edit ends with words from the message that it must get
     "event_key": [
         ("(channel, *", '(channel, delivery["sent_at"] // 86400, *', "one attempt to the next"),
         ("(channel, *", "(channel, str(datetime.date.today()), *", "after a restart"),
-        ("(delivery[field] for", '(str(delivery[field]).lstrip("0") for', "not compared exactly"),
+        ("(delivery[field] for", '(str(delivery[field]).lstrip("0") for', "alike, but differ"),
     ],
     "review": [
         ("(ValueError, RecursionError)", "json.JSONDecodeError", "on and on"),
