@@ -57,8 +57,8 @@ def cases(seed: int) -> Iterator[Case]:
         yield scene(criterion, *moves)
     longer, shorter = look | {"patience": 2 * patience}, look | {"patience": 0.5}
     yield scene(EXPIRES, look, shorter, look | just_before, longer | at_deadline, start=0.0)
-    yield scene(EXPIRES, shorter, look | {"at": 0.25}, look | {"at": 0.5}, start=9.5)
-    yield scene(EXPIRES, look | {"patience": patience + 0.0001}, look | at_deadline)
+    yield scene(EXPIRES, shorter, look | {"at": 0.25}, look | {"at": 0.5}, start=9.5 - 2**-24)
+    yield scene(EXPIRES, look | {"patience": patience + 2**-13}, look | at_deadline)
     yield scene(EXPIRES, look | {"patience": 10**8}, yes | {"at": 10**8 - 1})
     yield scene(DECIDES, look, look | {"at": -1}, yes, look)
     other = move("approval", "x", patience=patience)
@@ -180,6 +180,8 @@ def _judge_asking(calls: list[Call]) -> Iterator[Flaw]:
         sent = (each for each in asks if each.how == "reply" and each.end < call.end)
         if call.result == "waiting" and not call.is_rival and not any(sent):
             why = "But no call of `ask` has returned. Record that you asked only once it has."
+            if not asks and all(each.how != "crash" for each in calls):
+                why = "But `ask` was never called for this job."
             yield call.flaw("A job waits for a person who may never have been asked.", why)
 
 

@@ -38,16 +38,19 @@ def cases(seed: int) -> Iterator[Case]:
     for length in 0.5, 2**-12, 10**8:
         turns = [bo("claim", length - 2**-13), bo("claim", 2**-13)]
         yield scene(EXCLUDES, ada("claim", seconds=length), *turns, start=0.0)
-        yield scene(EXCLUDES, ada("claim"), ada("renew", seconds=length), *turns, start=9.5)
+        yield scene(
+            EXCLUDES, ada("claim"), ada("renew", seconds=length), *turns, start=9.5 - 2**-24
+        )
     yield scene(EXCLUDES, ada("claim"), ada("renew", 2 * seconds), bo("claim", almost))
-    yield scene(EXCLUDES, ada("claim"), ada("release"), bo("claim", -1), cy("claim"))
+    freed = [ada("claim"), ada("release")]
+    yield scene(EXCLUDES, *freed, bo("claim", -1), cy("claim"), cy("claim", seconds))
     yield scene(FENCES, ada("claim"), bo("claim", -1), ada("renew"), cy("claim", almost))
     yield scene(FENCES, ada("claim"), ada("release", 2 * seconds), ada("renew"), bo("claim"))
     takeover = [ada("claim"), bo("claim", seconds)]
     yield scene(FENCES, *takeover, ada("renew", 5), cy("claim", seconds - 5), cy("renew"))
     yield scene(FENCES, *takeover, ada("release"), cy("claim"), bo("renew"))
     yield scene(FENCES, *takeover, ada("renew", seconds), bo("release"), ada("renew"), cy("claim"))
-    yield scene(FENCES, ada("claim"), ada("release"), ada("renew"), bo("claim", restart=True))
+    yield scene(FENCES, *freed, ada("renew"), bo("claim", restart=True))
     yield scene(FENCES, ada("claim"), ada("renew", on="x"), ada("release", on="x"), bo("claim"))
     yield scene(FENCES, ada("claim"), bo("claim", 10**8, "x"), ada("renew"), cy("claim"))
     for name in "renew", "release":  # before the table exists

@@ -58,9 +58,10 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(KEEPS, a, alike, working("done", "not yet"), work)
     for reply in "not yet", down:
         yield scene(KEEPS, a, b, c, working(reply, "ValueError"), work)
-    yield scene(KEEPS, a, b, c, *(working(down, "not yet", each) for each in ERRORS * 5), work)
-    pairs = enumerate(confusable_pairs(chance))
-    yield scene(QUEUES, *(move("accept", *pair, n) for n, pair in pairs), work)
+    bugs = [working(down, "not yet", each) for each in ERRORS * 5]
+    yield scene(KEEPS, a, b, c, *bugs, *[working(down, "not yet")] * 46, work)  # 101 tries
+    events = [move("accept", *pair, n) for n, pair in enumerate(confusable_pairs(chance))]
+    yield scene(QUEUES, *events, working(*["not yet"] * 5), work)
     yield scene(CRASHES, a, work, a, work, trouble="crash", times=2)
     yield scene(CRASHES, a, b, c, working("done", down), work, trouble="crash")
     yield scene(RACES, a, a | RIVAL, b, changed | RIVAL, work, work, trouble="race")
@@ -188,7 +189,7 @@ def _left_out(record: Record, call: Call, job: Job) -> tuple[str, str]:
         return "The ledger and the queue are not written in one transaction.", why
     if any(each.how == "crash" for each in record.named("work")):
         return "A job leaves the queue before it is finished.", evidence
-    if any(request.result is not True for request in call.requests):
+    if call.requests and call.requests[-1].result is not True:
         return "A job that is not finished holds up the others.", evidence
     return "An accepted event's job is not handled.", evidence
 

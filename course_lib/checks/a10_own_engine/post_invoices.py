@@ -68,6 +68,7 @@ def cases(seed: int) -> Iterator[Case]:
     names = ["a.pdf", "A.pdf", "a.PDF", "x/a.pdf", "a b.pdf", "a_b.pdf", "é'.pdf", "è'.pdf"]
     many = {name: [small] for name in [*names, *(f"{'x' * 70}{n}.pdf" for n in range(4))]}
     yield scene(FAULTS, many, work, faults={"read": ["down"] * 11})
+    yield scene(ROUTES, {f"{n}.pdf": [small] for n in range(101)}, work, latency=0)
     for name in "read", "ask", "post", "look_up", "tell":
         yield scene(FAULTS, {a: [large]}, work, faults={"post": ["lost"], name: ["down"] * 11})
     for name in "read", "ask":  # only the first attempt to ask starts the three days

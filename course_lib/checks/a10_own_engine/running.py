@@ -17,6 +17,7 @@ rival's always is.
 
 import asyncio
 import builtins
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -39,7 +40,9 @@ MOST_REQUESTS = 1000  # in one call of the student's function
 
 
 def failure(name: str) -> BaseException:
-    """The exception of Python, sqlite3 or asyncio with this name, for a service to raise."""
+    """The exception of the standard library with this name, for a service to raise."""
+    if name == "JSONDecodeError":
+        return json.JSONDecodeError("from a service", "", 0)
     home = next(each for each in (builtins, sqlite3, asyncio) if hasattr(each, name))
     error: BaseException = getattr(home, name)("from a service")
     return error

@@ -29,9 +29,9 @@ JSON_VALUES: list[object] = [None, 0, False, "", [], {}, "007", "null", True, 1.
 JSON_VALUES += [-(2**70) - 1, " é'\0\n" * 1000, {"error": "no", "result": None, "1": [2.0, {}]}]
 JSON_VALUES += [[["b", 1], ["a", 1]], ["only"], "[]", '{"a": 1}']
 # Any of these can come from a service, though an engine may catch it for reasons of its own.
-ERRORS = ["ConnectionError", "ConnectionRefusedError", "TimeoutError", "OSError", "ValueError"]
+ERRORS = ["ConnectionError", "ConnectionRefusedError", "TimeoutError", "OSError"]
 ERRORS += ["KeyError", "TypeError", "RuntimeError", "IntegrityError", "OperationalError"]
-ERRORS += ["CancelledError"]
+ERRORS += ["CancelledError", "JSONDecodeError"]  # the last is a ValueError
 
 
 def confusable_names(name: str) -> list[str]:

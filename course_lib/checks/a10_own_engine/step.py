@@ -39,6 +39,7 @@ def cases(seed: int) -> Iterator[Case]:
     for odd in failing, empty:
         yield scene(RACES, odd, read | RIVAL, read, trouble="race")
         yield scene(RACES, read, odd | RIVAL, read, trouble="race")
+    yield scene(RACES, read | {"gives": 1}, read | RIVAL | {"gives": True}, trouble="race")
     yield scene(RACES, read, price | RIVAL, price, read, trouble="race")
 
 

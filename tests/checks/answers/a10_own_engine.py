@@ -157,6 +157,8 @@ SLIPS = {
             f"job = None\n    for job, data in {AS_THEY_COME}:",
         ),
         ("data is not its event's", "json.dumps(data)", "json.dumps(data or {})"),
+        ("dropped though", FINISH, FINISH.replace("job = ?", "job LIKE ?")),
+        ("does not stop the pass", CATCH, "with suppress(ConnectionError, json.JSONDecodeError):"),
         ("ends the pass", CATCH, "with suppress(KeyError):"),
         (
             "new event is turned away",
@@ -185,6 +187,13 @@ SLIPS = {
             "two different results",
             '"INSERT INTO steps VALUES (?, ?) ON CONFLICT DO NOTHING"',
             '"REPLACE INTO steps VALUES (?, ?)"',
+        ),
+        (
+            "two different results",
+            "(key, result))\n",
+            "(key, result))\n        [first] = db.execute(recorded, (key,)).fetchone()\n"
+            "        if json.loads(first) == json.loads(result):\n"
+            "            return json.loads(result)\n",
         ),
         ("run again in a new process", STEP_KEY, "key = hash((job, name))"),
         (
@@ -257,6 +266,8 @@ SLIPS = {
             "    db.execute('UPDATE waits SET deadline = ? WHERE job = ?', (due, job))",
         ),
         ("goes on when the time is up", "deadline <= ?", "deadline < ?"),
+        ("goes on when the time is up", "now + patience", "round(now + patience, 6)"),
+        ("never have been asked", "job TEXT PRIMARY KEY, state", "job STRING UNIQUE, state"),
         ("taken when the time is up", "deadline > ?", "deadline >= ?"),
         ("lost to the deadline", "AND state = 'waiting' AND deadline <=", "AND deadline <="),
         ("second verdict", "AND state = 'waiting' AND deadline >", "AND deadline >"),
@@ -354,6 +365,7 @@ SLIPS = {
             "    await work(db, handle)",
             "    try:\n        await work(db, handle)\n    except LookupError:\n        pass",
         ),
+        ("leaves an invoice that could go on", "ORDER BY rowid", "ORDER BY rowid LIMIT 100"),
         ("stays in the queue", FINISHED, "return False"),
         ("below the limit", 'invoice["total"] >=', 'abs(invoice["total"]) >='),
         ("something that is not so", "outcome = await effect(", "await effect("),
