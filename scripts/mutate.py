@@ -139,7 +139,10 @@ def try_assignment(name: str) -> Counter[str]:
 def main() -> None:
     sys.path.insert(0, str(ROOT))
     total = Counter[str]()
-    for name in sys.argv[1:] or sorted(path.name for path in ROOT.glob("solutions/a*")):
+    known = sorted(path.name for path in ROOT.glob("solutions/a*"))
+    if not set(sys.argv[1:]) <= set(known):
+        sys.exit(f"{__doc__}\nThe assignments are: {', '.join(known)}.")
+    for name in sys.argv[1:] or known:
         total += (tally := try_assignment(name))
         print(f"{name}:", ", ".join(f"{count} {fate}" for fate, count in sorted(tally.items())))
     caught, mutated = total["lose points"], total.total()
