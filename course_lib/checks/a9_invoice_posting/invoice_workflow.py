@@ -65,7 +65,7 @@ def _duplicates(chance: Random) -> Cases:
         yield case(clerk=clerk, others=worlds.SOME_OTHERS)
     yield case(clerk=worlds.CLERK, others=worlds.MANY_OTHERS)
     yield case(clerk=worlds.CLERK, second=worlds.SIBLING, when=AT_ONCE)
-    for amount in [worlds.SMALL, LARGE, worlds.ZERO, worlds.HUGE]:
+    for amount in [LARGE, worlds.ZERO, worlds.HUGE]:
         yield case(clerk=worlds.CLERK, amount=amount)
         yield case(clerk=worlds.CLERK_OTHER_TOTAL, amount=amount)
     for second in FEATURES["second"][1:]:
@@ -76,7 +76,6 @@ def _duplicates(chance: Random) -> Cases:
     for events in [SAME_ID, *list(worlds.LOOKALIKES)[:3]]:
         yield case(second=worlds.SAME_FILE, when=AT_ONCE, events=events, uploader="Ada")
     yield case(second=worlds.RESIZED, when=SOON, amount=LARGE)
-    yield case(second=worlds.COPY, when=AT_ONCE, events=SAME_ID)
     yield case(second=worlds.COPY, document=worlds.LETTER)
 
 
@@ -101,6 +100,8 @@ def _pairs(chance: Random) -> Cases:
     yield case(service="approvers", amount=LARGE)
     lost_twice = [Mishap(EXTRACT, "time_out", place) for place in (0, 1)]
     yield scenario(PAIRS, chance, *lost_twice, document=worlds.WRONG_TOTAL)
+    all_lost = [Mishap(SEARCH, "time_out", place) for place in range(12)]  # yet `post` would work
+    yield scenario(PAIRS, chance, *all_lost, clerk=worlds.CLERK)
     searching_again = [Mishap(SEARCH, "time_out", place) for place in (1, 2)]  # after the yes
     yield scenario(PAIRS, chance, *searching_again, amount=LARGE)
     yield from scenarios.lost_then_refused(PAIRS, chance)

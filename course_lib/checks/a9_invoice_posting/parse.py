@@ -85,7 +85,8 @@ def _amounts(invoice: Invoice, chance: Random) -> Cases:
     yield case(invoice, AMOUNTS, text=_with(invoice, "total", "about 12 34"), total=Decimal(1234))
     mark = _layout(invoice).decimal_mark
     yield case(invoice, AMOUNTS, text=_with(invoice, "tax", f"1{mark}234"), tax=Decimal("1.234"))
-    yield case(replace(invoice, items=invoice.items[:1] * 2), AMOUNTS)
+    twins = replace(invoice, items=invoice.items[:1] * 2)
+    yield case(twins, AMOUNTS, text=_with(twins, "tax", f"{mark}99"), tax=Decimal("0.99"))
     credit = invoices.credit_note(invoice, chance)
     yield case(credit, CREDITS)
     titles = [GAP + _layout(invoice).titles[kind] for kind in ["invoice", "credit_note"]]
@@ -115,7 +116,7 @@ def _as_printed(invoice: Invoice, chance: Random) -> Cases:
     last_cells = "\n".join(f"See{GAP}{layout.labels[name]}" for name in LABELLED)
     for lines in [last_cells, GAP.join("12345"), ""]:
         yield case(invoice, AS_PRINTED, text=f"{first}\n{lines}\n{rest}")
-    for name, form in product(LABELLED, ["{}" + GAP + "(1)", "(1)" + GAP + "{}"]):
+    for name, form in product(LABELLED, ["{}" + GAP + "(1)", ("(1)" + GAP) * 3 + "{}"]):
         yield case(invoice, AS_PRINTED, text=_labelled(invoice, name, form))
 
 

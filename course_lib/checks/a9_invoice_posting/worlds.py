@@ -32,12 +32,17 @@ SOUND, LETTER = "", "The file is a letter, and no invoice."
 UNREAD = {f"Reading the file raises `Unreadable`: {why}.": why for why in get_args(Reason)}
 CREDIT, TWO_DATES = "It is a credit note.", "Its date could be two different days."
 BAD_YEAR, WRONG_TOTAL = "Its year has 20 digits.", "Its total is not net plus tax."
+ODD_TAX = "Its tax is not at the vendor's usual rate, but the sums are right."
+LOWER_CASE = "Its number is in lower case."
+NO_OPINION = "Its lines do not add up to its net, and the model's reading is empty."
 UNREADABLE = [*UNREAD, LETTER, BAD_YEAR]
 INVALID: dict[str, Callable[[Invoice, Random], Invoice]] = {
     CREDIT: invoices.credit_note,
     WRONG_TOTAL: invoices.wrong_total,
     "Its lines do not add up to its net.": invoices.wrong_net,
     "Its number has a digit too many.": lambda each, _: replace(each, number=each.number + "7"),
+    LOWER_CASE: lambda each, _: replace(each, number=each.number.lower()),
+    NO_OPINION: invoices.wrong_net,
     TWO_DATES: lambda each, _: replace(each, date=datetime.date(2026, 3, 4)),
 }
 NOTES = {
@@ -96,7 +101,7 @@ EVENTS |= {JOINED: [("70707", "80808"), ("/b", "2")]} | LOOKALIKES  # the observ
 FEATURES: dict[str, list[Any]] = {
     "vendor": ["", *VENDORS],
     "amount": [SMALL, LARGE, AT, BELOW, ZERO, HUGE],
-    "document": [SOUND, *UNREADABLE, *INVALID, *NOTES, *MISREAD],
+    "document": [SOUND, *UNREADABLE, *INVALID, *NOTES, ODD_TAX, *MISREAD],
     "clerk": ["", CLERK, CLERK_REDATED, CLERK_POSTDATED, CLERK_OTHER_TOTAL],
     "others": list(OTHERS),
     "manager": list(MANAGERS),
@@ -191,6 +196,8 @@ def _vendors(world: World) -> list[str]:
     names = list(VENDORS)
     if world["document"] == TWO_DATES:
         return [name for name in names if not LAYOUTS[VENDORS[name].layout].date_order]
+    if world["document"] == LOWER_CASE:
+        return [name for name in names if VENDORS[name].numbering.isupper()]
     if world["second"] == NAMESAKE:
         return [name for name in names if _alike(name, "numbering")]
     if world["document"] in MISREAD or world["second"] == NEIGHBOUR:
@@ -229,7 +236,12 @@ def _upload(invoice: Invoice, sound: bool = True) -> tuple[dict[str, Any], Sent]
 
 def _first(invoice: Invoice, document: str, chance: Random) -> tuple[dict[str, Any], Sent]:
     if document in INVALID:
-        return _upload(INVALID[document](invoice, chance), sound=False)
+        upload, sent = _upload(INVALID[document](invoice, chance), sound=False)
+        return upload | ({"reading": NO_READING} if document == NO_OPINION else {}), sent
+    if document == ODD_TAX:
+        half = invoice.total // 2
+        item = replace(invoice.items[0], price=half)
+        return _upload(replace(invoice, items=(item,), net=half, tax=invoice.total - half))
     if document in NOTES:
         labels = LAYOUTS[VENDORS[invoice.vendor].layout].labels
         return _upload(replace(invoice, note=NOTES[document].format(**labels)))

@@ -98,6 +98,8 @@ WRONG = {
     },
     "parse": {
         "last labelled line": [("rows = rows[: end + 1]", "rows = rows")],
+        "label in the first two cells": [("for cell in row[:-1]}", "for cell in row[:-1][:2]}")],
+        "strips the decimal mark": [("Decimal(digits.", 'Decimal(digits.strip(".,").')],
         "five cells": [("len(row) == 4", "len(row) >= 4")],
         "four-cell note": [
             ("rows = rows[: end + 1]", "whole, rows = rows, rows[: end + 1]"),
@@ -207,6 +209,20 @@ WRONG = {
     },
     "invoice_workflow": {
         "error is no postings": searching("StepError"),
+        "goes on after a silent search": [
+            ('after=["dedupe"]', 'after_any=["dedupe", "dedupe.timed_out"]')
+        ],
+        "no reading, no objections": [
+            ("found := objections(", 'found := reading["total"] and objections(')
+        ],
+        "number in capitals": [('labels["number"]]', 'labels["number"]].upper()')],
+        "recomputes the tax": [
+            (
+                "found := objections(fields, reading)",
+                'found := objections(fields, reading) or fields["tax"] > fields["net"] / 4 '
+                'and {"total"}',
+            )
+        ],
         "reference cut short": [
             ("reference(context.input)", f'"".join([{EVENT}])[:32]'),
         ],

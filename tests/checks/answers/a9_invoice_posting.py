@@ -45,7 +45,7 @@ def parse(text, slip=None):
     def amount(cell):
         mark = "." if slip == "point" else layout.decimal_mark
         digits = "".join(c for c in cell if c.isdigit() or c == mark).replace(mark, ".")
-        if not re.fullmatch(r"\d+(\.\d+)?", digits):
+        if not re.fullmatch(r"\d*\.?\d+", digits):
             return None
         sign = -1 if ("-" in cell if slip == "minus" else credit) else 1
         return sign * Decimal(float(digits) if slip == "float" else digits)
