@@ -1,18 +1,18 @@
 """credit_workflow: the student's steps run on the engine, and the services keep the record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from inspect import isawaitable
 from itertools import count
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Cases, Fault, Faults, Mistake, diagnose, expect, require, show
+from course_lib.checks import Case, Cases, Fault, Faults, diagnose, expect, require, show
 from course_lib.checks.a5_steps.splitting import Accounts, Mail, running_step
-from course_lib.checks.authoring.crossing import shorter, shrunk
+from course_lib.checks.authoring.crossing import shorter, shrinking
 from course_lib.checks.authoring.forms import example, observed_exercise
 from course_lib.checks.authoring.handlers import without_bugs
-from course_lib.checks.authoring.workflows import as_fault, definition_of
+from course_lib.checks.authoring.workflows import as_fault, bound_definition_of
 from course_lib.checks.joined_keys import collision_in_few_tries
 from course_lib.plots import plot_workflow
 from course_lib.sim import trial
@@ -24,12 +24,7 @@ RETRY = "gets through transient faults, with each effect once"
 KEYS = "tells one credit note from another, across instances"
 ENDINGS = "ends truthfully when a service says no or stays down"
 
-WORDS = {
-    "well": "works",
-    "slow": "is slow",
-    "down": "is down",
-    "silent": "acts but never replies",
-}
+WORDS = {"well": "works", "slow": "is slow", "down": "is down", "silent": "acts but never replies"}
 HEALTHY = {"well", "slow"}
 TRANSIENT = ["down", "silent", "down down", "down silent", "silent down", "silent silent"]
 PERMANENT = ["refuses", "down", "silent", "silent down", "down refuses", "silent refuses"]
@@ -67,7 +62,7 @@ def cases(seed: int) -> Cases:
         yield case(KEYS, note, reread, accounts=f"well {fault} well", mail=f"well {fault} well")
 
 
-def simpler(case: Case) -> Iterator[Case]:
+def simpler(case: Case) -> Cases:
     """The case with a note fewer, or with one of the faults that come first left out."""
     yield from (case | {"notes": notes} for notes in shorter(case["notes"]) if notes)
     for name, moods in case["moods"].items():
@@ -107,9 +102,7 @@ def observe(answer: Any, case: Case) -> dict[str, Any]:
     accounts = Accounts("accounts", case["moods"]["accounts"], calls, first_entry=case["entry"])
     mail = Mail("mail", case["moods"]["mail"], calls)
     workflow = answer(accounts, mail)
-    seen: dict[str, Any] = {"definition": definition_of(workflow), "states": []}
-    if unbound := [name for name in workflow.handler_names if name not in workflow.handlers]:
-        raise Mistake("A step has no handler.", f"Use `.bind(...)` to give one to {show(unbound)}.")
+    seen: dict[str, Any] = {"definition": bound_definition_of(workflow), "states": []}
     if problems(workflow):
         return seen
     program, starts = Program(answer) if case.get("restart") else None, count()
@@ -145,11 +138,11 @@ def judge(case: Case, seen: Any) -> Faults:
     require(len(seen["calls"]) >= min(100, len(booked) + len(sent)), "the calls")
     story = f"Booked: {show(booked)}. Letters: {show(sent)}. Endings: {show(states)}."
     story = f"The notes are {show(seen['found'])}.\n{story}" if seen["found"] else story
-    if mistake := _of_the_effects(case, seen) or _of_the_endings(case, seen):
+    if mistake := diagnose(_of_the_effects(case, seen) | _of_the_endings(case, seen)):
         yield Fault(mistake, story)
 
 
-def _of_the_effects(case: Case, seen: Any) -> str:
+def _of_the_effects(case: Case, seen: Any) -> dict[str, object]:
     booked, sent, notes = seen["booked"], seen["sent"], case["notes"]
     due = len({(note["vendor"], note["number"]) for note in notes})
     confirmed = case["moods"]["accounts"][-1] in HEALTHY
@@ -158,7 +151,7 @@ def _of_the_effects(case: Case, seen: Any) -> str:
     strange = any(row not in [list(note.values()) for note in notes] for row in booked)
     misquoted = any(letter not in entries for letter in sent)
     unsent = len(sent) < len(booked) and set(seen["states"]) == {"completed"}
-    signs = {
+    return {
         "What is booked is not the credit note.": confused or strange,
         "A credit note is booked twice: a repeat needs the same key.": len(booked) > due,
         "A credit note is not booked.": confirmed and not booked,
@@ -168,10 +161,9 @@ def _of_the_effects(case: Case, seen: Any) -> str:
         "A letter is sent twice: a repeat needs the same key.": len(sent) > len(booked),
         "A letter is not sent, yet the instance ends as completed.": unsent,
     }
-    return diagnose(signs)
 
 
-def _of_the_endings(case: Case, seen: Any) -> str:
+def _of_the_endings(case: Case, seen: Any) -> dict[str, object]:
     accounts, mail = case["moods"].values()
     met, states = [mood for _, _, mood in seen["calls"]], set(seen["states"])
     if {accounts[-1], mail[-1]} <= HEALTHY:
@@ -183,13 +175,12 @@ def _of_the_endings(case: Case, seen: Any) -> str:
     else:
         due = states - {"completed"} - (set() if "refuses" in met else {"rejected"})
         wrong = "A booking that was neither made nor refused ends as if it had been."
-    signs = {
+    return {
         "The instance has not ended after an hour.": states & {"running", "waiting"},
         "A refusal is retried, though it is permanent.": met.count("refuses") > 1,
         "A call to a service that was slow, but healthy, is cut off.": "cut off" in met,
         wrong: states != due,
     }
-    return diagnose(signs)
 
 
 def describe(case: Case) -> str:
@@ -211,7 +202,7 @@ exercise = observed_exercise(
     observe=observe,
     judge=judge,
     describe=describe,
-    shrink=lambda case, fails: shrunk(case, simpler, fails),
+    shrink=shrinking(simpler),
     hints=[
         "Write the two handlers inside your function, so that they can use `accounts` and `mail`. "
         "The second finds the first one's output in `context.results`.",

@@ -4,7 +4,7 @@ import asyncio
 import builtins
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, zip_longest
+from itertools import groupby
 from random import Random
 from typing import Any, NamedTuple
 
@@ -139,52 +139,51 @@ def _differs(one: float, other: float) -> bool:
     return abs(one - other) > SLACK
 
 
+def _wrong_start(case: Case, earlier: list[Call], start: float) -> str:
+    if not earlier:
+        return "The first attempt does not start at once."
+    pause, asked = start - earlier[-1].end, sum(_line(case, len(earlier) - 1)[2:])
+    signs = {
+        "A busy service is called sooner than it asked.": pause < asked,
+        "A pause is wrong after the service has been busy.": any(c.how == "Busy" for c in earlier),
+        "A pause is longer than the longest.": pause > case["terms"]["longest"],
+    }
+    return diagnose(signs, "The pauses do not start at `pause` and double to `longest`.")
+
+
 def _first_fault(case: Case, calls: list[Call], at: float, ending: str) -> Fault | None:
-    due_calls, due_at, due_ending = _due(case)
-    deadline, before = case["terms"]["deadline"], Call(0, 0, "")
+    (due_calls, due_at, due_ending), deadline = _due(case), case["terms"]["deadline"]
     did = f"At {at:g} s your function {ending}. By the rules, at {due_at:g} s it {due_ending}."
+    ends_wrong, ends_late = ending != due_ending, _differs(at, due_at)
     if due_ending == "is cancelled" and at >= due_at:
-        swallowed = ending != due_ending or _differs(at, due_at)
+        swallowed = ends_wrong or ends_late
         return Fault("A cancellation from outside is swallowed.", did) if swallowed else None
-    for number, (call, due) in enumerate(zip_longest(calls, due_calls), 1):
-        if not call:
-            return Fault("It gives up while there is time for another attempt.", did)
-        if not due:
-            if before.how in PERMANENT:
-                evidence = f"Attempt {number - 1} was not cut off: the call itself raised"
-                return Fault("A permanent error is retried.", f"{evidence} {before.how}.", ERRORS)
-            if before.how in SUCCESSES:
-                return Fault("A call that succeeded is repeated.", did)
-            when = "when no time is left" if call.start >= deadline else "before its pause is over"
-            return Fault(f"An attempt starts {when}.", did, DEADLINE)
+    for place, (call, due) in enumerate(zip(calls, due_calls, strict=False)):
         if _differs(call.start, due.start):
-            pause, asked = call.start - before.end, sum(_line(case, max(number - 2, 0))[2:])
-            busy = any(earlier.how == "Busy" for earlier in calls[: number - 1])
-            signs = {
-                "The first attempt does not start at once.": number == 1,
-                "A busy service is called sooner than it asked.": pause < asked,
-                "A pause is wrong after the service has been busy.": busy,
-                "A pause is longer than the longest.": pause > case["terms"]["longest"],
-            }
-            mistake = diagnose(signs, "The pauses do not start at `pause` and double to `longest`.")
-            return Fault(mistake, f"Attempt {number} should start at {due.start:g} s.")
+            evidence = f"Attempt {place + 1} should start at {due.start:g} s."
+            return Fault(_wrong_start(case, calls[:place], call.start), evidence)
         if _differs(call.end, due.end) or call.how != due.how:
-            evidence = f"Attempt {number} should end at {due.end:g} s."
+            evidence = f"Attempt {place + 1} should end at {due.end:g} s."
             if call.end > due.end == deadline:
                 return Fault("An attempt runs on past the deadline.", evidence, DEADLINE)
             if call.end < due.end - SLACK:
                 return Fault("An attempt is cut off too soon.", evidence)
             return Fault("An attempt is not cut off at its timeout.", evidence, TIMEOUT)
-        before = call
-    if ending != due_ending and before.how in SUCCESSES:
-        return Fault("The service's reply is not returned.", did)
-    if ending != due_ending and before.how in PERMANENT:
-        return Fault("A permanent error does not reach the caller as it is.", did, ERRORS)
-    if ending != due_ending:
-        return Fault("Running out of time does not raise TimeoutError.", did, DEADLINE)
-    if _differs(at, due_at):
-        return Fault("It waits although no further attempt will follow.", did, DEADLINE)
-    return None
+    last, extra = due_calls[-1].how, calls[len(due_calls) :]
+    if (permanent := last in PERMANENT) and extra:
+        evidence = f"Attempt {len(due_calls)} was not cut off: the call itself raised {last}."
+        return Fault("A permanent error is retried.", evidence, ERRORS)
+    signs = {
+        ("It gives up while there is time for another attempt.", None): len(calls) < len(due_calls),
+        ("A call that succeeded is repeated.", None): extra and last in SUCCESSES,
+        ("An attempt starts when no time is left.", DEADLINE): extra and extra[0].start >= deadline,
+        ("An attempt starts before its pause is over.", DEADLINE): extra,
+        ("The service's reply is not returned.", None): ends_wrong and last in SUCCESSES,
+        ("A permanent error does not reach the caller as it is.", ERRORS): ends_wrong and permanent,
+        ("Running out of time does not raise TimeoutError.", DEADLINE): ends_wrong,
+        ("It waits although no further attempt will follow.", DEADLINE): ends_late,
+    }
+    return next((Fault(words, did, cost) for (words, cost), sign in signs.items() if sign), None)
 
 
 def judge(case: Case, seen: Any) -> Faults:

@@ -63,7 +63,7 @@ def cases(seed: int) -> Cases:
     for depth in 0, 1, 2, 3, 19:  # with its lists, the last is 30 deep
         yield _case(NESTED if depth else FLAT, **_random_fields(chance, depth))
         fields = _random_fields(chance, depth)
-        quoted = [value for key, value in _leaves(fields) if key != "attempt"]
+        quoted = [value for _, value in _parts(fields) if isinstance(value, str)]
         yield message(**fields, message=f"refused {quoted[-1]}, then {chance.choice(quoted)}")
 
 
@@ -77,34 +77,27 @@ def _random_fields(chance: Random, depth: int) -> dict[str, Any]:
     return fields
 
 
-def _leaves(value: object, key: str = "") -> Iterator[tuple[str, object]]:
+def _parts(value: object, key: str = "") -> Iterator[tuple[str, object]]:
+    """The value and all that is inside it, each with the key that it is directly under."""
+    yield key, value
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _leaves(item, name)
+            yield from _parts(item, name)
     elif isinstance(value, list):
         for item in value:
-            yield from _leaves(item)
-    else:
-        yield key, value
-
-
-def _containers(value: object) -> set[int]:
-    """The identities of the dicts and lists in a value."""
-    if not isinstance(value, dict | list):
-        return set()
-    items = value.values() if isinstance(value, dict) else value
-    return {id(value)}.union(*map(_containers, items))
+            yield from _parts(item)
 
 
 def observe(answer: Any, case: Case) -> dict[str, object]:
     result = answer(event := case["event"])
-    shared = bool(_containers(result) & _containers(event))
+    own = {id(part) for _, part in _parts(event) if isinstance(part, dict | list)}
+    shared = any(id(part) in own for _, part in _parts(result))
     return {"result": result, "afterwards": event, "shared": shared}
 
 
 def judge(case: Case, seen: Any) -> Faults:
     event, result = case["event"], expect(seen["result"], dict)
-    hidden = [v for k, v in _leaves(event) if k not in {*SAFE, "message"} and isinstance(v, str)]
+    hidden = [v for k, v in _parts(event) if k not in {*SAFE, "message"} and isinstance(v, str)]
     story = f"{show(event)}\nbecame\n{show(result)}\n"
     for mistake, path, value in _compare(event, result, "event", "", hidden):
         yield Fault(mistake, f"{story}Look at `{path}`, which became {show(value)}.")

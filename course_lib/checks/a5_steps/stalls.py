@@ -1,6 +1,7 @@
 """Given to the student for `stuck`: a valid, acyclic workflow that can fail to reach an End."""
 
 import asyncio
+from functools import partial
 
 from course_lib.workflow import Approval, Choice, Context, End, Step, StepError, Workflow
 
@@ -39,6 +40,8 @@ def book(context: Context) -> None:
     """Stands for the booking, which always works."""
 
 
+REFUSALS = ["validate.invalid", "manager.rejected", "clerk.rejected", "auditor.rejected"]
+booking_step = partial(Step, effect="accounts")
 BOOKING = Workflow(
     "booking",
     [
@@ -49,25 +52,10 @@ BOOKING = Workflow(
         Approval("manager", after=["size.large"], expires=3 * DAY),
         Approval("clerk", after=["size.odd", "budget.team"]),
         Approval("auditor", after=["size.odd", "budget.company"], expires=7 * DAY),
-        Step(
-            "book_team", after=["budget.team"], after_any=["size.small", "clerk"], effect="accounts"
-        ),
-        Step(
-            "book_company",
-            after=["budget.company"],
-            after_any=["manager", "auditor"],
-            effect="accounts",
-        ),
+        booking_step("book_team", after=["budget.team"], after_any=["size.small", "clerk"]),
+        booking_step("book_company", after=["budget.company"], after_any=["manager", "auditor"]),
         End("completed", after_any=["book_team", "book_company"]),
-        End(
-            "rejected",
-            after_any=[
-                "validate.invalid",
-                "manager.rejected",
-                "clerk.rejected",
-                "auditor.rejected",
-            ],
-        ),
+        End("rejected", after_any=REFUSALS),
         End("timed_out", after_any=["manager.expired", "auditor.expired"]),
     ],
 ).bind(validate, trace, size, budget, book_team=book, book_company=book)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, expect, show
+from course_lib.checks import Fault, Faults, counterexample_exercise, show
 from course_lib.checks.a5_steps.stalls import BOOKING, DAY
 from course_lib.plots import plot_workflow
 from course_lib.sim import trial
@@ -13,15 +13,9 @@ WAYS = {
     "waits": "waits for a person for ever",
     "spins": "stays in one handler for ever",
 }
-FIELDS = {"number": str, "cents": int, "currency": str, "replaces": str | None}
 
 
-def judge(way: str, given: dict[str, Any]) -> Faults:
-    story = f"For {show(way)} you gave {show(given)}."
-    if set(given) != set(FIELDS):
-        evidence = f"{story} The fields are {show(list(FIELDS))}."
-        raise Mistake("An invoice does not have the four fields.", evidence)
-    invoice = {name: expect(given[name], kind, show(name)) for name, kind in FIELDS.items()}
+def judge(way: str, invoice: dict[str, Any]) -> Faults:
     run = trial(BOOKING, invoice, watch=10 * DAY)
     went = {"waiting": "waits", "running": "spins"}.get(run.state)
     went = "runs_dry" if run.reason.startswith("stalled") else went
@@ -29,7 +23,8 @@ def judge(way: str, given: dict[str, Any]) -> Faults:
         ran = {n: o for n, o in run.outcomes.items() if o not in (None, "skipped", "reached")}
         fate = WAYS[went] if went else f"ends as {show(run.state)}"
         mistake = "is stuck, but in another way" if went else "comes to a proper ending"
-        evidence = f"{story}\nAfter {show(ran)}, the instance {fate}."
+        said = f"For {show(way)} you gave {show(invoice)}."
+        evidence = f"{said}\nAfter {show(ran)}, the instance {fate}."
         picture = partial(plot_workflow, BOOKING, states=run.outcomes)
         yield Fault(f"The invoice {mistake}.", evidence, picture=picture)
 
@@ -38,7 +33,7 @@ exercise = counterexample_exercise(
     "stuck",
     lesson="11_branches_and_endings",
     goals=WAYS,
-    shape=dict[str, Any],
+    shape={"number": str, "cents": int, "currency": str, "replaces": str | None},
     judge=judge,
     hints=[
         "Start from the graph. Which wait has no limit, and which pair of branches leads nowhere? "

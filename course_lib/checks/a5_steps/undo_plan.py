@@ -3,7 +3,7 @@
 from random import Random
 
 from course_lib.checks import Case, Cases, Fault, Faults, example, fault_at, function_exercise, show
-from course_lib.checks.authoring.crossing import shrunk
+from course_lib.checks.authoring.crossing import shrinking
 from course_lib.checks.graphs import INVOICE_TASKS, arrows, graph, random_graph
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_graph
@@ -140,7 +140,7 @@ exercise = function_exercise(
     judge=judge,
     describe=describe,
     picture=lambda case, marked=(): plot_graph(case["steps"], notes=_notes(case), marked=marked),
-    shrink=lambda case, fails: shrunk(case, simpler, fails),
+    shrink=shrinking(simpler),
     hints=[
         "These are two questions: which steps, and in what order. Lesson 03 all but answers the "
         "second.",

@@ -157,13 +157,8 @@ def judge(case: Case, named: set[str]) -> Faults:
 
     def fault(name: str, misconception: str, detail: str, criterion: str | None = None) -> Fault:
         shown, which = (old, "old") if name in old and name not in new else (new, "new")
-        draw = partial(
-            plot_workflow,
-            shown,
-            states={step: state for step, state in states.items() if step in shown},
-            marked=[name] if name in shown else [],
-            title=f"The instance on the {which} definition",
-        )
+        title = f"The instance on the {which} definition"
+        draw = partial(plot_workflow, shown, states=states, marked=[name], title=title)
         criterion = BEGUN if BEGUN in case["criteria"] else criterion
         return Fault(misconception, f"{show(name)} {detail}", criterion, draw)
 

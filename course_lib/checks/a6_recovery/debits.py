@@ -1,8 +1,8 @@
 """The workflow that `disasters` sets out to break, and its bank and mail room."""
 
-import asyncio
 from typing import NamedTuple
 
+from course_lib.checks import now
 from course_lib.graph import Seconds
 from course_lib.sim.crashes import Scenario, crash_point, note
 from course_lib.workflow import Context, End, Step, Workflow
@@ -50,7 +50,7 @@ class Outside:
 
 
 def _today() -> int:
-    return int((9 * HOUR + asyncio.get_running_loop().time()) // DAY)
+    return int((9 * HOUR + now()) // DAY)
 
 
 def direct_debit(outside: Outside) -> Workflow:

@@ -3,12 +3,11 @@
 from functools import partial
 from typing import Any
 
-from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, expect, show
+from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, show
 from course_lib.checks.a6_recovery.debits import DAY, scenario
 from course_lib.plots import plot_story
 from course_lib.sim.crashes import live_through
 
-FIELDS = {"customer": str, "cents": int, "crashes": list[int], "downtime": float}
 GOALS = {
     "charged_twice": "charges the customer twice",
     "never_charged": "sends a receipt for money never taken",
@@ -16,19 +15,11 @@ GOALS = {
 }
 
 
-def _plan(harm: str, given: dict[str, Any]) -> dict[str, Any]:
-    said = f"For {show(harm)} you gave {show(given)}."
-    if set(given) != set(FIELDS):
-        raise Mistake("A plan does not have the four fields.", f"{said} Use {show(list(FIELDS))}.")
-    plan = {name: expect(given[name], kind, show(name)) for name, kind in FIELDS.items()}
+def judge(harm: str, plan: dict[str, Any]) -> Faults:
+    said = f"For {show(harm)} you gave {show(plan)}."
     if plan["cents"] < 1 or len(plan["crashes"]) > 3 or not 0 <= plan["downtime"] <= 7 * DAY:
         limits = f"It takes 1 cent or more, at most 3 crashes, and 0 to {7 * DAY} s of downtime."
         raise Mistake("A plan is outside the limits.", f"{said} {limits}")
-    return plan
-
-
-def judge(harm: str, given: dict[str, Any]) -> Faults:
-    plan = _plan(harm, given)
     setting = scenario(plan["customer"], plan["cents"], plan["downtime"])
     story = live_through(setting, plan["crashes"])
     charges, receipts = map(story.effects.count, ["bank: charge", "mail: receipt"])
@@ -44,15 +35,14 @@ def judge(harm: str, given: dict[str, Any]) -> Faults:
     if missed := [n for n in plan["crashes"] if n not in range(len(story.points))]:
         misconception = "The run never reaches one of the crash points."
         detail = f"Its points are 0 to {len(story.points) - 1}, so {missed[0]} never comes."
-    evidence = f"For {show(harm)} you gave {show(plan)}.\n{detail}"
-    yield Fault(misconception, evidence, picture=partial(plot_story, story.events))
+    yield Fault(misconception, f"{said}\n{detail}", picture=partial(plot_story, story.events))
 
 
 exercise = counterexample_exercise(
     "disasters",
     lesson="12_crashes",
     goals=GOALS,
-    shape=dict[str, Any],
+    shape={"customer": str, "cents": int, "crashes": list[int], "downtime": float},
     judge=judge,
     hints=[
         "The grid tried one invoice, one downtime and one crash at a time. Each disaster needs a "

@@ -6,9 +6,8 @@ from itertools import product, zip_longest
 from random import Random
 
 from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise, show
-from course_lib.checks.authoring.crossing import shorter, shrunk
-from course_lib.checks.engine.exercise import Drawing
-from course_lib.plots import plot_story
+from course_lib.checks.authoring.crossing import shorter, shrinking
+from course_lib.plots import Picture, plot_story
 from course_lib.store import Entry
 
 ANSWERS = "counts done and refused calls, for each step separately"
@@ -78,7 +77,7 @@ def _journal(case: Case) -> list[Entry]:
     return [Entry(n * case["tick"], step, kind, action=action) for n, (step, kind, action) in lines]
 
 
-def _draw(step: str, calls: list[str], taken: Sequence[bool], keyed: bool) -> Drawing:
+def _draw(step: str, calls: list[str], taken: Sequence[bool], keyed: bool) -> Picture:
     events = []
     for place, call in enumerate(calls):
         name, arrow = step, (step, "message" if call == "refused" else "lost")
@@ -111,10 +110,7 @@ def judge(case: Case, claims: dict[str, tuple[int, int]]) -> Faults:
                 )
         no_history = f"No history of {show(step)} that leaves these entries has a count of"
         if least < min(counts):
-            yield Fault(
-                "Your `least` is lower than the journal allows.",
-                f"{no_history} {least}.",
-            )
+            yield Fault("Your `least` is lower than the journal allows.", f"{no_history} {least}.")
         if most > max(counts):
             misconception, criterion = _why_so_many(calls, keyed, most, max(counts))
             yield Fault(misconception, f"{no_history} {most}.", criterion)
@@ -160,7 +156,7 @@ exercise = function_exercise(
     returns=dict[str, tuple[int, int]],
     judge=judge,
     describe=describe,
-    shrink=lambda case, fails: shrunk(case, simpler, fails),
+    shrink=shrinking(simpler),
     hints=[
         "Read the entries in order, and keep two numbers for each step. Which of them moves at "
         "the moment that a call starts, before anything is known of it?",

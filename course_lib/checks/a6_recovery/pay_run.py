@@ -14,8 +14,7 @@ from typing import Any
 
 from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, example, expect, show
 from course_lib.checks.authoring.crossing import dropping
-from course_lib.checks.engine.exercise import Drawing
-from course_lib.plots import plot_crash_grid, plot_story
+from course_lib.plots import Picture, plot_crash_grid, plot_story
 from course_lib.sim.restart import Program, separate_files
 
 ONCE = "survives one crash"
@@ -160,7 +159,7 @@ def judge(case: Case, observation: Any) -> Faults:
         return
 
 
-def _grid(invoices: list[str], stories: list[Story], marked: list[Act]) -> Drawing:
+def _grid(invoices: list[str], stories: list[Story], marked: list[Act]) -> Picture:
     rows = {
         "".join(f"{place}: {text}" for text in _texts(story[0], "crash")) or "no crash": story
         for place, story in enumerate(stories)
@@ -173,7 +172,7 @@ def _grid(invoices: list[str], stories: list[Story], marked: list[Act]) -> Drawi
     )
 
 
-def _story(acts: list[Act]) -> Drawing:
+def _story(acts: list[Act]) -> Picture:
     to = {"write": "disk", "effect": "bank", "crash": "pay_run"}
     says = {"write": "{!r}", "effect": "pay {}", "crash": "crash {}"}
     return plot_story(

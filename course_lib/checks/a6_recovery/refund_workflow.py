@@ -1,7 +1,7 @@
 """refund_workflow: a refund must be right at every crash point, whichever service is slow."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import count, takewhile
 from random import Random
@@ -17,10 +17,9 @@ from course_lib.checks.authoring.crash_runs import (
     later_points,
     recorded_runs,
 )
-from course_lib.checks.authoring.crossing import Features, plainer, shrunk
-from course_lib.checks.authoring.workflows import as_fault, definition_of
-from course_lib.checks.engine.exercise import Drawing
-from course_lib.plots import plot_crash_grid, plot_story
+from course_lib.checks.authoring.crossing import Features, plainer, shrinking
+from course_lib.checks.authoring.workflows import as_fault, bound_definition_of
+from course_lib.plots import Picture, plot_crash_grid, plot_story
 from course_lib.sim.crashes import Scenario, live_through
 from course_lib.sim.restart import separate_files
 from course_lib.workflow import StepError, Workflow, problems
@@ -76,6 +75,7 @@ def _live(setting: Scenario, crashes: list[int]) -> Run:
         "crashes": [place for place in crashes if place < len(story.points)],
         "points": story.points,
         "events": story.rows,
+        "effects": story.effects,
         "state": story.endings[0].state,
         "bug": next((getattr(bug, "evidence", repr(bug)) for bug in bugs), ""),
     }
@@ -85,15 +85,9 @@ def observe(answer: Any, case: Case) -> dict[str, Any]:
     setting = scenario(answer, case["cents"], case["invoice"], case["slow"], case["downtime"])
     with separate_files():
         workflow, _ = setting.build()
-    definition = definition_of(workflow)
-    if unbound := [name for name in workflow.handler_names if name not in workflow.handlers]:
-        raise Mistake("A step has no handler.", f"Use `.bind(...)` to give one to {show(unbound)}.")
+    definition = bound_definition_of(workflow)
     runs = [] if problems(workflow) else crash_runs(partial(_live, setting), _choosers(case))
     return {"definition": definition, "runs": list(runs)}
-
-
-def _effects(run: Run) -> list[str]:
-    return [f"{to}: {text}" for _, _, to, text, kind, _ in run["events"] if kind == "effect"]
 
 
 def _wanted(cents: int) -> list[str]:
@@ -115,7 +109,7 @@ def _letter_in_doubt(run: Run, calm: Run) -> bool:
 
 def _flaws(cents: int, run: Run, calm: Run) -> Iterator[tuple[str, str]]:
     """Each misconception that a run shows, with the criterion that it costs."""
-    effects, state, wanted = _effects(run), run["state"], _wanted(cents)
+    effects, state, wanted = run["effects"], run["state"], _wanted(cents)
     if not cents:
         if effects or state != "rejected":
             yield "With nothing to refund, the instance should only end as rejected.", LETTER
@@ -153,26 +147,25 @@ def judge(case: Case, seen: Any) -> Faults:
         yield as_fault(workflow, found[0])
         return
     for run in recorded_runs(seen["runs"], _choosers(case)):
-        effects = _effects(run)
-        evidence = (
-            f"In the run `{label_of(run)}`, the services did {show(effects)} and the instance "
-            f"ended as {show(run['state'])}."
-        )
-        if run["bug"]:
-            evidence += f"\nThe error was {run['bug']:.200}. No variable survives a crash."
-        draw: Callable[[], Drawing] = partial(plot_story, run["events"], hide=["write"])
-        paid_twice = sum(effect.startswith("bank") for effect in effects) > 1
-        if case["crashes"] == 1 and case["cents"] and not paid_twice:  # a story shows the tickets
-            draw = partial(_grid, case["cents"], seen["runs"], run)
         for flaw, criterion in _flaws(case["cents"], run, calm=seen["runs"][0]):
-            misconception = "A handler fails after a restart." if run["bug"] else flaw
-            yield Fault(misconception, evidence, criterion if case["crashes"] else CALM, draw)
+            evidence = (
+                f"In the run `{label_of(run)}`, the services did {show(run['effects'])} and the "
+                f"instance ended as {show(run['state'])}."
+            )
+            if run["bug"]:
+                flaw = "A handler fails after a restart."
+                evidence += f"\nThe error was {run['bug']:.200}. No variable survives a crash."
+            draw = partial(_draw, case, seen["runs"], run)
+            yield Fault(flaw, evidence, criterion if case["crashes"] else CALM, draw)
 
 
-def _grid(cents: int, runs: list[Run], marked: Run) -> Drawing:
+def _draw(case: Case, runs: list[Run], marked: Run) -> Picture:
+    paid_twice = sum(effect.startswith("bank") for effect in marked["effects"]) > 1
+    if paid_twice or case["crashes"] != 1 or not case["cents"]:  # a story shows the tickets
+        return plot_story(marked["events"], hide=["write"])
     return plot_crash_grid(
-        {label_of(run): Counter(_effects(run)) for run in runs},
-        expected=dict.fromkeys(_wanted(cents), 1),
+        {label_of(run): Counter(run["effects"]) for run in runs},
+        expected=dict.fromkeys(_wanted(case["cents"]), 1),
         endings={label_of(run): run["state"] for run in runs},
         marked=[label_of(marked)],
     )
@@ -192,7 +185,7 @@ exercise = observed_exercise(
     inputs=["invoice", "cents", "slow", "downtime", "crashes"],
     observe=observe,
     judge=judge,
-    shrink=lambda case, fails: shrunk(case, partial(plainer, features=PLAIN), fails),
+    shrink=shrinking(partial(plainer, features=PLAIN)),
     describe=describe,
     seconds=4,
     hints=[

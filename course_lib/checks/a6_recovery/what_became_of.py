@@ -12,22 +12,10 @@ from random import Random
 from types import SimpleNamespace
 from typing import Any, Literal
 
-from course_lib.checks import (
-    Case,
-    Cases,
-    Fault,
-    Faults,
-    Mistake,
-    awaitable,
-    example,
-    expect,
-    now,
-    observed_exercise,
-    show,
-)
-from course_lib.checks.authoring.crossing import crossed, plainer, shrunk
-from course_lib.checks.engine.exercise import Drawing
-from course_lib.plots import plot_story
+from course_lib.checks import Case, Cases, Fault, Faults, Mistake, awaitable, expect, now, show
+from course_lib.checks.authoring.crossing import crossed, plainer, shrinking
+from course_lib.checks.authoring.forms import example, observed_exercise
+from course_lib.plots import Picture, plot_story
 
 READS = "reads the bank's answer about this very payment"
 NEVER = "says not paid only when it never will be"
@@ -184,7 +172,7 @@ def judge(case: Case, observation: Any) -> Faults:
             yield fault("The bank is searched too seldom.", f"{both} {late}", BOUNDED)
 
 
-def _draw(case: Case, verdicts: list[object], ended: float, asked: list[Search]) -> Drawing:
+def _draw(case: Case, verdicts: list[object], ended: float, asked: list[Search]) -> Picture:
     """The first and last few searches, beside what really became of the payment."""
     few = asked if len(asked) <= 6 else [*asked[:2], *asked[-4:]]
     events = [(-case["age"], "you", "bank", "the request leaves", "message")]
@@ -226,7 +214,7 @@ exercise = observed_exercise(
     inputs=["reference", "state", *USUAL],  # all that the simulated bank needs
     observe=observe,
     judge=judge,
-    shrink=lambda case, fails: shrunk(case, simpler, fails),
+    shrink=shrinking(simpler),
     describe=describe,
     hints=[
         "A search can show five things about this payment: paid, declined, pending, not listed, "

@@ -377,7 +377,7 @@ WRONG = {
         (STUCK | {"waits": invoice(100_000)}, 'ends as "timed_out"'),
         (STUCK | {"spins": invoice(1, number="A-1", replaces="A-1")}, 'ends as "rejected"'),
         (STUCK | {"runs_dry": STUCK["waits"]}, "in another way"),
-        (STUCK | {"waits": {"cents": 80_000}}, "four fields"),
+        (STUCK | {"waits": {"cents": 80_000}}, "A field is missing"),
         (STUCK | {"waits": invoice("80000", "GBP")}, "whole number"),
     ],
     "credit_workflow": [

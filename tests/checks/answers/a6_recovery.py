@@ -361,7 +361,7 @@ WRONG = {
         (DISASTERS | {"charged_twice": plan(5, downtime=float("inf"))}, "outside the limits"),
         (DISASTERS | {"never_charged": plan(4, cents=4000)}, "does no harm"),
         (DISASTERS | {"never_charged": DISASTERS["told_twice"]}, "a different disaster"),
-        (DISASTERS | {"told_twice": {"crashes": [9]}}, "four fields"),
+        (DISASTERS | {"told_twice": {"crashes": [9]}}, "A field is missing"),
         (DISASTERS | {"told_twice": plan(9, 99)}, "never reaches"),
         (DISASTERS | {"told_twice": plan(9)}, "does no harm"),
     ],
