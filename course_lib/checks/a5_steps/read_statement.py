@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import cycle, product
 from random import Random
 from typing import Any, Literal
@@ -91,29 +92,30 @@ def judge(case: Case, seen: Any) -> Faults:
         "The loop stops early.": early,
     }
     due = "complete" if cursor is None else "circular" if cursor in asked else "exhausted"
+    sent = [line for page in pages for line in page["lines"]]
     story = f"You asked for {show(asked)}"
     if mistake := diagnose(of_requests):
         yield Fault(mistake, f"{story}. The last of these leads to {show(cursor)}.")
     elif ending != due:
         yield Fault(f'The ending is "{ending}" where it should be "{due}".', f"{story}.")
-    else:
-        sent = [line for page in pages for line in page["lines"]]
-        yield from _judge_lines(lines, sent, f"{story}, and returned {show(lines)}.")
+    elif fault := _wrong_lines(lines, sent):
+        yield replace(fault, evidence=f"{story}, and returned {show(lines)}.\n{fault.evidence}")
 
 
-def _judge_lines(lines: list[dict[str, Any]], sent: list[dict[str, Any]], story: str) -> Faults:
-    ids, sent_ids = [line.get("id") for line in lines], [line["id"] for line in sent]
+def _wrong_lines(lines: list[dict[str, Any]], sent: list[dict[str, Any]]) -> Fault | None:
     if any(line not in sent for line in lines):
-        yield Fault("The result holds something that is not a line of the statement.", story)
-    elif twice := [name for name in ids if ids.count(name) > 1]:
-        evidence = f"{story}\nSee {show(twice)}."
-        yield Fault("A line that the bank repeats is counted twice.", evidence, ONCE)
-    elif lost := set(sent_ids) - set(ids):
-        yield Fault("A line that was fetched is lost.", f"{story}\nSee {show(lost)}.")
-    elif ids != list(dict.fromkeys(sent_ids)):
-        yield Fault("The lines are not in the order in which they first came.", story)
-    elif lines != [sent[sent_ids.index(name)] for name in ids]:
-        yield Fault("A later copy of a line has replaced the first.", story, ONCE)
+        return Fault("The result holds something that is not a line of the statement.")
+    ids, sent_ids = [line["id"] for line in lines], [line["id"] for line in sent]
+    if twice := [name for name in ids if ids.count(name) > 1]:
+        return Fault("A line that the bank repeats is counted twice.", f"See {show(twice)}.", ONCE)
+    if lost := set(sent_ids) - set(ids):
+        return Fault("A line that was fetched is lost.", f"See {show(lost)}.")
+    places = list(map(sent_ids.index, ids))
+    if places != sorted(places):
+        return Fault("The lines are not in the order in which they first came.")
+    if lines != [sent[place] for place in places]:
+        return Fault("A later copy of a line has replaced the first.", "", ONCE)
+    return None
 
 
 def describe(case: Case) -> str:
