@@ -3,12 +3,11 @@
 A variation decides the verdict. Noise, added to the same investigation, must not change it.
 """
 
-from collections.abc import Sequence
 from itertools import combinations, product
 from random import Random
 from typing import Any, Literal
 
-from course_lib.checks import Case, Cases, Exercise, Fault, Faults, example, expect, require, show
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, example, expect, show
 
 READ, RELATED = "each cited document was read", "the documents belong together"
 WHOLE, FIGURES = "no receipt is left out", "quantity and price match"
@@ -49,9 +48,7 @@ NOISES = {  # by name: the criterion, and what to tell someone whose verdict it 
     "search_mail": (READ, "A vendor's email is taken for a document of ours."),
     "guess_{}": (READ, "What another tool gave is taken for a reading."),
     "get_{}_draft": (READ, "What another tool gave is taken for a reading."),
-    "stale better": (FIGURES, STALE),
-    "stale worse": (FIGURES, STALE),
-    "stale between": (FIGURES, STALE),
+    **{f"stale {how}": (FIGURES, STALE) for how in ("better", "worse", "between")},
     "read twice": (FIGURES, "A document that was read twice counts twice."),
     "cited twice": (FIGURES, "A receipt that is cited twice counts twice."),
     "modest": (FIGURES, "The agent's summary decides the verdict."),
@@ -67,9 +64,11 @@ IDS = {  # by noise: of the invoice and another, of the order and another, and o
     "ids 4": ["7", "7 ", "4", "4 ", "r", "r ", "R"],
     "ids 5": ["a", "A", "b", "B", "91", "912", "9"],
 }
+RETURNS = {"return", "spare return", "only a return"}  # these cite a third receipt, for -1
+THIRD = {"hidden -2": -2, "hidden 0": 0, "hidden 2": 2, "stray receipt": -2}  # these leave it out
 
 
-def _investigation(seed: float, has: Sequence[str], noise: str = "") -> Case:
+def _investigation(seed: float, has: set[str], noise: str = "") -> Case:
     """The arguments for these variations. With one seed, only the noise makes a difference."""
     chance = Random(seed)
     ids = [str(number) for number in chance.sample(range(10, 99), 7)]
@@ -87,35 +86,32 @@ def _investigation(seed: float, has: Sequence[str], noise: str = "") -> Case:
         return {"tool": f"get_{kind}", "id": name, "result": order | fields}
 
     excess = {"short": 1, "surplus": -1, "dearer surplus": -x, "spare return": -1}
-    billed = 0 if {"nothing billed", "only a return"} & {*has} else x + y + amount(excess)
+    billed = 0 if has & {"nothing billed", "only a return"} else x + y + amount(excess)
     asked = price + amount({"dearer": 1, "dearer surplus": 1, "cheaper": -1})
+    extra = -1 if has & RETURNS else amount(THIRD)
     papers = {
         "invoice": paper("invoice", inv, "other order" in has, quantity=billed, unit_cents=asked),
         "order": paper("order", po, unit_cents=price),
         "first": paper("receipt", first, quantity=x),
         "second": paper("receipt", second, "other receipt" in has, quantity=y),
+        "third": paper("receipt", third, "stray receipt" in has, quantity=extra),
     }
-    extra = {"hidden -2": -2, "hidden 2": 2, "return": -1, "spare return": -1, "stray receipt": -2}
-    extra["only a return"] = -1
-    papers["third"] = paper("receipt", third, "stray receipt" in has, quantity=amount(extra))
-    unread = {name.removeprefix("no ") for name in has}
-    undelivered = {"no receipts", "nothing billed", "only a return"} & {*has}
-    unread |= {"first", "second"} if undelivered else set()
-    unread |= set() if {*extra, "hidden 0"} & {*has} else {"third"}
-    calls = [call for name, call in papers.items() if name not in unread]
+    delivered = not has & {"no receipts", "nothing billed", "only a return"}
+    exists = {"first": delivered, "second": delivered, "third": has & {*RETURNS, *THIRD}}
+    calls = [papers[name] for name in papers if exists.get(name, True) and f"no {name}" not in has]
     calls = chance.sample(calls, len(calls))
     strays = [paper("invoice", other_inv, True, quantity=999, unit_cents=999)]
     strays.append(paper("order", other_po, unit_cents=1))
     calls = strays + calls if "strays before" in has else calls
     calls = calls + strays if "strays after" in has else calls
     calls = [papers["invoice"] | {"id": other_inv}, *calls] if "both invoices" in has else calls
-    cited = [] if undelivered or "none cited" in has else [second, first]
-    cited += [third] if {"return", "spare return", "only a return"} & {*has} else []
+    cited = [second, first] if delivered and "none cited" not in has else []
+    cited += [third] if has & RETURNS else []
     chance.shuffle(cited)
     cited += cited[:1] if noise == "cited twice" else []
     summary = "I could not finish." if noise == "modest" else "All three match."
     return {
-        "invoice": other_inv if {"other invoice", "both invoices"} & {*has} else inv,
+        "invoice": other_inv if has & {"other invoice", "both invoices"} else inv,
         "report": {"invoice": inv, "order": po, "receipts": cited, "summary": summary},
         "calls": _with_noise(noise, calls, list(papers.values()), po, other_po),
     }
@@ -147,17 +143,17 @@ def cases(seed: int) -> Cases:
     pairs = combinations(COMBINED, 2)  # each is in the order of the verdicts
     unread = ("no invoice", "no order", "no first", "no second")
     for has in [*([name] for name in VARIATIONS), *pairs, unread]:
-        yield example(VARIATIONS[has[0]][1], tries=[_investigation(chance.random(), has)], has=has)
+        tries = [_investigation(chance.random(), set(has))]
+        yield example(VARIATIONS[has[0]][1], tries=tries, has=has)
     noisy = ["sound", "no invoice", "both invoices", "stray receipt", "return", *COMBINED]
     for name, noise in product(noisy, NOISES):
         shared = chance.random()
-        tries = [_investigation(shared, [name], each) for each in ("", noise)]
+        tries = [_investigation(shared, {name}, each) for each in ("", noise)]
         yield example(NOISES[noise][0], tries=tries, has=[name], noise=noise)
 
 
 def judge(case: Case, verdicts: Any) -> Faults:
     """Noise is blamed only if the answer is right without it."""
-    require(len(verdicts) == len(case["tries"]), "a verdict for each try")
     due, criterion, mistake = VARIATIONS[case["has"][0]]
     for given, verdict in zip(case["tries"], verdicts, strict=True):
         if expect(verdict, Verdict) != due:

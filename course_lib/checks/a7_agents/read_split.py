@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from itertools import product
 from random import Random
 from typing import Any
 
@@ -14,6 +13,7 @@ BOOKS, SUM = "rules: each part fits an open invoice", "rules: the parts add up t
 # Model-labelled: the criterion that each recorded reply fails, if any.
 RECORDED = [BOOKS, BOOKS, SUM, SUM, SHAPE, None, SUM, None]
 HUGE = 10**25  # as a float, it equals its neighbours
+ODD_DEBTS = {"471": 500, "INV-0": 0, "CN-1": -50, "INV-9": HUGE}
 
 
 def _part(invoice: object, cents: object) -> Case:
@@ -101,18 +101,11 @@ def cases(seed: int) -> Cases:
         yield flawed(SUM, "shares out less than was paid", in_full, paid=sum(owed.values()) + 1)
     yield flawed(BOOKS, "names an invoice that is not open", {"parts": parts}, owed={})
     yield flawed(SHAPE, "is a list, not an object", parts)
-    books = owed | {
-        names[2]: shares[names[2]] + 150,
-        "471": 500,
-        "INV-0": 0,
-        "CN-1": -50,
-        "INV-9": HUGE,
-    }
-    for (criterion, flaw, seeming, odd), (name, place) in product(
-        _odd_parts(names[2], shares[names[2]]), [("parts", 2), ("invoices", 0)]
-    ):
-        reply = {name: [*parts[:place], *odd[:1], *parts[place:], *odd[1:]]}
-        yield flawed(criterion, flaw, reply, owed=books, paid=sum(two.values()) + seeming)
+    books = owed | {names[2]: shares[names[2]] + 150} | ODD_DEBTS
+    for criterion, flaw, seeming, bad in _odd_parts(names[2], shares[names[2]]):
+        for name, place in ("parts", 2), ("invoices", 0):
+            reply = {name: [*parts[:place], *bad[:1], *parts[place:], *bad[1:]]}
+            yield flawed(criterion, flaw, reply, owed=books, paid=sum(two.values()) + seeming)
     replies = recorded(SPLIT_PAYMENT, PAYMENTS)
     for text, payment, fails in zip(replies, PAYMENTS, RECORDED, strict=True):
         due = None if fails else payment["owed"]  # the two sound ones pay in full

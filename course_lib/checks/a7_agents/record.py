@@ -3,12 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, expect, require, show
-from course_lib.checks.authoring.forms import example
+from course_lib.checks import Case, Cases, Exercise, Fault, Faults, Mistake, example, expect, show
 from course_lib.checks.authoring.samples import COUNTS, VENDORS, lookalikes, token
 from course_lib.sim.restart import Program
 
@@ -113,11 +112,11 @@ def _leaks(call: Call, record: dict[str, Any]) -> Faults:
         "The API key": call["settings"]["api_key"],
         "A secret in another setting": hidden["cookie"],
     }
-    for what, secret in secrets.items():
-        for field, value in record.items():
-            if secret and secret in show(value, 10_000):
-                evidence = f"{show(secret)} can be read in {show(field)}: {show(value)}."
-                yield Fault(f"{what} is in the record.", evidence, PRIVATE)
+    shown = {field: show(value, 10_000) for field, value in record.items()}
+    for (what, secret), field in product(secrets.items(), record):
+        if secret and secret in shown[field]:
+            evidence = f"{show(secret)} can be read in {show(field)}: {show(record[field])}."
+            yield Fault(f"{what} is in the record.", evidence, PRIVATE)
 
 
 def _forms(call: Call, record: dict[str, Any]) -> Faults:
@@ -141,7 +140,6 @@ def _forms(call: Call, record: dict[str, Any]) -> Faults:
 
 def judge(case: Case, observation: Any) -> Faults:
     records = [expect(record, dict[str, Any]) for record in observation]
-    require(len(records) == len(case["calls"]), "a record for each call")
     made = list(zip(case["calls"], records, strict=True))
     for call, record in made:
         if missing := [field for field in FIELDS if field not in record]:
@@ -151,9 +149,9 @@ def judge(case: Case, observation: Any) -> Faults:
             yield Fault("The record has more than five fields.", f"It has {show(extra)}.", PRIVATE)
         yield from _forms(call, record)
     for field in FIELDS:
+        does = "misses a change of" if field == case["field"] else "changes with"
         for (a, first), (b, second) in combinations(made, 2):
             if (first[field] == second[field]) == (field == case["field"]):
-                does = "misses a change of" if field == case["field"] else "changes with"
                 parts = [part for part in a if repr(a[part]) != repr(b[part])]
                 lines = [f"  {part}: {show(call[part], 400)}" for part in parts for call in (a, b)]
                 setting = "Two calls differ in this:" if lines else "One call is recorded twice."

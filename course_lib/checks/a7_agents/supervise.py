@@ -74,8 +74,7 @@ def cases(seed: int) -> Cases:
     yield case(TOOLS, "search:fetch search:fetch fetch:search")
     yield case(TOOLS, " ".join(f"cache:{'x' * 300}{end}" for end in "112"))
     for glue in "", "_":
-        script = f"a:b{glue}c a:b{glue}c a{glue}b:c"
-        yield case(TOOLS, script, prices={"a": 1, f"a{glue}b": 2})
+        yield case(TOOLS, f"a:b{glue}c a:b{glue}c a{glue}b:c", prices={"a": 1, f"a{glue}b": 2})
     yield case(RESULTS, " ".join(f"search:{arg} fetch:{arg}" for arg in FOUND))
     yield case(RESULTS, "search:a") | {"answer": ""}
     for failure in ERRORS:
@@ -132,14 +131,13 @@ async def observe(answer: Any, case: Case) -> dict[str, Any]:
 def _permitted(case: Case) -> tuple[list[Span], str]:
     """The work that the rules allow this script, and how its run ends."""
     work: list[tuple[str, int]] = []
-    ending, left = "out_of_steps", case["budget"]["cents"]
+    ending, left = "", case["budget"]["cents"]
     for call in [*case["script"], "answer"][: case["budget"]["steps"]]:
         work.append(("agent", HANGING if call == "think" else THINKING))
         price, made = case["prices"].get(call.partition(":")[0]), [name for name, _ in work]
         stops = {"answered": ":" not in call, "forbidden": price is None}
         stops |= {"stuck": made.count(call) == 2, "out_of_money": (price or 0) > left}
-        if any(stops.values()):
-            ending = diagnose(stops)
+        if ending := diagnose(stops):
             break
         work.append((call, HANGING if call.endswith(":hang") else WORKING))
         left -= price
@@ -148,7 +146,7 @@ def _permitted(case: Case) -> tuple[list[Span], str]:
         if start + seconds > limit:
             return [*spans, (name, start, limit, "cancelled")], "out_of_time"
         spans.append((name, start, start := start + seconds, "done"))
-    return spans, ending
+    return spans, ending or "out_of_steps"
 
 
 def describe(case: Case) -> str:
@@ -167,20 +165,19 @@ def _wrong_calls(case: Case, seen: dict[str, Any], ending: str) -> Fault | None:
     """The first way in which the calls, their timing or the ending break the rules."""
     allowed, due = _permitted(case)
     did, may = [span[0] for span in seen["spans"]], [span[0] for span in allowed]
+    cancelled = [span[3] == "cancelled" for span in seen["spans"]]
     last = max([seen["returned"], *(span[2] for span in seen["spans"])])
-    late = last - case["budget"]["seconds"] if due == "out_of_time" else 0
-    if late > LEEWAY:
-        words = OVERRUN[due]
-        if any(span[3] == "cancelled" for span in seen["spans"][:-1]):
-            words = "A cancellation is swallowed, and the run goes on past its time."
-        elif last > seen["returned"]:
-            words = "A call is left running after the return."
-        return Fault(words, f"The last work ended after {last:g} s.", TIME)
+    late = last - case["budget"]["seconds"]
+    if due == "out_of_time" and late > LEEWAY:
+        signs = {
+            "A cancellation is swallowed, and the run goes on past its time.": any(cancelled[:-1]),
+            "A call is left running after the return.": last > seen["returned"],
+        }
+        return Fault(diagnose(signs, OVERRUN[due]), f"The last work ended after {last:g} s.", TIME)
     if did[: len(may)] == may != did:
         evidence = f"It should have ended as {show(due)}, after the first {len(may)} of these."
         return Fault(OVERRUN[due], evidence, OWNERS.get(due))
-    early = last < case["budget"]["seconds"] - LEEWAY
-    if early and any(span[3] == "cancelled" for span in seen["spans"]):
+    if late < -LEEWAY and any(cancelled):
         evidence = f"The run ended after {last:g} s."
         return Fault("The agent or a call is cut off before the time is up.", evidence)
     if did != may:
@@ -189,7 +186,7 @@ def _wrong_calls(case: Case, seen: dict[str, Any], ending: str) -> Fault | None:
             words += " No time has passed, but the clock does not read zero at the start."
         words = words if may[: len(did)] == did else "The calls are not the agent's."
         return Fault(words, f"The rules allow {show(may)}.")
-    require(late >= -LEEWAY, "the work that ran until the time was up")
+    require(due != "out_of_time" or late >= -LEEWAY, "the work that ran until the time was up")
     if ending != due:
         return Fault("The run stops at the right point, with the wrong ending.", f'It is "{due}".')
     return None
