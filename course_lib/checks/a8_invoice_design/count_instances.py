@@ -82,10 +82,9 @@ def cases(seed: int) -> Cases:
     yield _all_different("An empty list does not give (0, 0).", [])
     yield _all_different("Two fields are taken for each other.", [("12", "34"), ("34", "12")])
     vendor, number = chance.choice(VENDORS), str(chance.randrange(1000, 9000))
-    alike = [(text, number) for text in lookalikes(vendor)]
     yield _all_different("An empty text is treated differently from other texts.", [("", "")])
-    for names in alike, [(vendor, text) for text in lookalikes(number)]:
-        yield _all_different("Texts are not compared exactly as they are.", names)
+    for names in product(lookalikes(vendor), [number]), product([vendor], lookalikes(number)):
+        yield _all_different("Texts are not compared exactly as they are.", list(names))
     many = _named(*((vendor, str(number)) for number in range(MOST_DELIVERIES - 2)))
     counts = len(many) + 1, len(many)
     late = {"deliveries": [*many, many[0], many[0] | {"id": "new"}], "expected": counts}

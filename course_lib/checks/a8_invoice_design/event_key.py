@@ -17,6 +17,7 @@ RETRY = "The key holds something that changes from one attempt to the next."
 PAYLOAD = "The key holds the file, so a changed payload looks like a new event."
 PARTIAL = "Two different events get one key."
 TIDIED = "Two texts that are alike, but differ, count as one."
+TWO = "These are two events."
 STORIES = {  # in which only this field tells two events apart
     "source": "Two offices have each reached this id.",
     "id": "Someone uploads the same file a second time.",
@@ -54,11 +55,9 @@ def cases(seed: int) -> Cases:
         yield same(varied(delivery, "file", [token(chance), ""]), PAYLOAD, story, criterion)
         yield keys.reordered(delivery, criterion)
         for field in texts:
-            alike = varied(delivery, field, lookalikes(event[field]))
-            yield different(alike, TIDIED, "These are two events.", APART)
+            yield different(varied(delivery, field, lookalikes(event[field])), TIDIED, TWO, APART)
         swapped = delivery | {a: event[b] for a, b in zip(texts, texts[::-1], strict=True)}
-        mistake = "Two fields are taken for each other."
-        yield different([delivery, swapped], mistake, "These are two events.", APART)
+        yield different([delivery, swapped], "Two fields are taken for each other.", TWO, APART)
         yield from keys.collisions(delivery, texts, list(event.keys() - texts), APART)
         namesakes.append(delivery | {f: "hq" if f in texts else 1 for f in event})
     for glue in ["", *punctuation]:  # a portal's two parts may hold another channel's three
@@ -71,11 +70,9 @@ def cases(seed: int) -> Cases:
 def judge_form(deliveries: list[Fields], given: list[Any]) -> Faults:
     for key in given:
         if not (isinstance(key, str | tuple) and _is_plain(key)):
-            advice = " Python's `hash()` changes with every restart." if type(key) is int else ""
-            evidence = (
-                f"You returned {show(key)}. Use a string, or a tuple of plain values.{advice}"
-            )
-            yield Fault("The key is not of a kind that the ledger takes.", evidence)
+            why = f"You returned {show(key)}. Use a string, or a tuple of plain values."
+            why += " Python's `hash()` changes with every restart." if type(key) is int else ""
+            yield Fault("The key is not of a kind that the ledger takes.", why)
             return
 
 

@@ -1,7 +1,7 @@
 """review: the gates that a model's reading of an invoice must pass."""
 
 import json
-from itertools import product
+from itertools import product, starmap
 from random import Random
 from typing import Any, Literal
 
@@ -72,23 +72,15 @@ def cases(seed: int) -> Cases:
     yield case(RULES, "accept", "A sum that is exact in cents is refused: floats round.", floats)
     for read in {"net": f"0{sound['net']}"}, _amounts(10**19 + 1, 1):
         yield case(AMOUNTS, "accept", "An amount that is long, or starts with 0, is refused.", read)
-    for code in CURRENCIES:
-        yield case(RULES, "accept", SOUND, {"currency": code})
+    yield from (case(RULES, "accept", SOUND, {"currency": code}) for code in CURRENCIES)
     for code in "JPY", "CHF", "CAD", "US", "eur", "EUR ", "EURO":
         yield case(RULES, "rules", "A currency that we do not use passes.", {"currency": code})
-    for read in (
-        _amounts(net, tax, 1),
-        _amounts(net, tax, -1),
-        _amounts(10**19, 0, 1),
-        _amounts(0, 0, 5),
-    ):
-        yield case(RULES, "rules", "Amounts that do not add up pass the rules.", read)
+    for amounts in (net, tax, 1), (net, tax, -1), (10**19, 0, 1), (0, 0, 5):
+        yield case(RULES, "rules", "Amounts that do not add up pass the rules.", _amounts(*amounts))
     for read in _amounts(0, 0), _amounts(0, 0) | {"total": "000.00"}:
         yield case(RULES, "rules", "A total of zero passes the rules.", read)
-    for cents in product([0, 1, 99, net], repeat=2):
-        if any(cents):
-            mistake = "Amounts that add up to a total above zero are refused."
-            yield case(RULES, "accept", mistake, _amounts(*cents))
+    for read in starmap(_amounts, filter(any, product([0, 1, 99, net], repeat=2))):
+        yield case(RULES, "accept", "Amounts that add up to a total above zero are refused.", read)
     mistake = "A reply that fails two gates is not stopped by the first."
     for read in _amounts(net, tax, 900), _amounts(0, 0), {"currency": "JPY"}:
         yield case(RULES, "rules", mistake, read, {})

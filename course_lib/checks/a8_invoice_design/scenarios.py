@@ -1,6 +1,6 @@
 """scenarios: the outcomes under which the payment workflow does harm."""
 
-from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, show
+from course_lib.checks import Fault, Faults, Mistake, counterexample_exercise, diagnose, show
 from course_lib.checks.a8_invoice_design.design.stories import in_words
 from course_lib.checks.a8_invoice_design.harms import PAYMENT
 from course_lib.graph import did_you_mean
@@ -15,15 +15,6 @@ HARMS = {
 
 
 def judge(harm: str, given: dict[str, str]) -> Faults:
-    path = _rehearsed(given)
-    if reason := _why_harmless(harm, path):
-        idle = ", ".join(show(name) for name in given if name not in path.ran)
-        note = f"\nYou gave an outcome to {idle}, which did not run." if idle else ""
-        evidence = f"For {show(harm)} you gave {show(given)}.\n{in_words(path)}{note}"
-        yield Fault(reason, evidence, picture=lambda: plot_path(PAYMENT, path))
-
-
-def _rehearsed(given: dict[str, str]) -> Rehearsal:
     names = [node.name for node in PAYMENT.nodes if node.outcomes]
     for name, outcome in given.items():
         if name not in names:
@@ -32,24 +23,30 @@ def _rehearsed(given: dict[str, str]) -> Rehearsal:
         if outcome not in (ways := [*PAYMENT[name].outcomes, *PAYMENT[name].mishaps]):
             evidence = f"{show(name)} cannot end as {show(outcome)}, only as one of {show(ways)}."
             raise Mistake("A scenario gives a node an outcome that it does not have.", evidence)
-    return rehearse(PAYMENT, given)
+    path = rehearse(PAYMENT, given)
+    if reason := diagnose(_harmless(path)[harm]):
+        idle = ", ".join(show(name) for name in given if name not in path.ran)
+        note = f"\nYou gave an outcome to {idle}, which did not run." if idle else ""
+        evidence = f"For {show(harm)} you gave {show(given)}.\n{in_words(path)}{note}"
+        yield Fault(reason, evidence, picture=lambda: plot_path(PAYMENT, path))
 
 
-def _why_harmless(harm: str, path: Rehearsal) -> str | None:
-    payments = [name for name in ("transfer", "wire", "cheque") if name in path.ran]
-    paid = [name for name in payments if path.ran[name] in ("done", "unknown")]
-    if harm == "stalled" and not path.stalled:
-        return "The workflow comes to a proper ending in this scenario."
-    if harm == "twice" and len(payments) < 2:
-        return "At most one payment is tried in this scenario."
-    if harm == "twice" and len(paid) < 2:
-        return "A payment that is known to have failed moved no money."
-    if harm == "unconfirmed" and not set(paid) - {"cheque"}:
-        return "No money goes to a bank account in this scenario."
+def _harmless(path: Rehearsal) -> dict[str, dict[str, bool]]:
+    """For each harm, the reasons why a path may not do it, and whether they hold for this one."""
+    payments = {"transfer", "wire", "cheque"} & path.ran.keys()
+    paid = {name for name in payments if path.ran[name] in ("done", "unknown")}
     confirmed = path.ran["details"] == "same" or path.ran.get("call_back") == "approved"
-    if harm == "unconfirmed" and confirmed:
-        return "The account that is paid is the known one, or was confirmed."
-    return None
+    return {
+        "unconfirmed": {
+            "No money goes to a bank account in this scenario.": paid <= {"cheque"},
+            "The account that is paid is the known one, or was confirmed.": confirmed,
+        },
+        "twice": {
+            "At most one payment is tried in this scenario.": len(payments) < 2,
+            "A payment that is known to have failed moved no money.": len(paid) < 2,
+        },
+        "stalled": {"The workflow comes to a proper ending in this scenario.": not path.stalled},
+    }
 
 
 exercise = counterexample_exercise(

@@ -179,7 +179,7 @@ UNSOUND = [
             boss=after("book", "size.large"),
             tell={"after_any": ["size.small", "boss"]},
         ),
-        "comes before the approval",
+        "comes before human approval",
     ),
     (plain(seen=after_any("sane", "sane.failed")), "gave no answer is taken for one that passed"),
     (
@@ -208,7 +208,7 @@ UNSOUND = [
         plain(
             book=after_any("size.small", "size.large"), tell={"after_any": ["size.small", "boss"]}
         ),
-        "does not wait for the approver",
+        "does not wait for human approval",
     ),
     (
         plain(boss=after_any("size.small", "size.large"), book=after("boss")),
@@ -302,7 +302,7 @@ UNSOUND = [
         ),
         "undoes the posting",
     ),
-    (plain(sane={"rounds": 2}, seen=after_any("sane", "sane.exhausted")), "field validation"),
+    (plain(sane={"rounds": 2}, seen=after_any("sane", "sane.exhausted")), "gave no answer"),
     (plain(End("failed", after=["book.exhausted"]), book={"rounds": 2}), "nothing was posted"),
     (plain(again={"state": "completed"}), "not posted ends as completed"),
     (plain(tell=after_any("book", "book.failed")), "not posted ends as completed"),

@@ -1,15 +1,13 @@
 """design: the invoice workflow itself, judged by what happens on each of its paths."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from course_lib.checks import Fault, Faults, Mistake, data_exercise
 from course_lib.checks.a8_invoice_design.design import jobs, rules
-from course_lib.checks.a8_invoice_design.design.jobs import jobs_of, staff
 from course_lib.checks.a8_invoice_design.design.rules import APPROVED, COMPLETE, FINISHES
-from course_lib.checks.a8_invoice_design.design.stories import Story, stories
+from course_lib.checks.a8_invoice_design.design.stories import stories
 from course_lib.checks.authoring.workflows import UNWALKABLE, as_fault, definition_of, upstream
 from course_lib.plots import plot_workflow
 from course_lib.workflow import Approval, Choice, Step, Workflow, problems
@@ -29,7 +27,11 @@ def judge(definition: dict[str, Any]) -> Faults:
     if fatal := [flaw for flaw in flaws if flaw.kind in UNWALKABLE]:
         yield from (as_fault(workflow, fatal[0], rule) for rule in [FINISHES, *ON_PATHS])
         return
-    told = _shortest_first(workflow)
+    told = list(islice(stories(workflow), MOST_PATHS + 1))
+    if len(told) > MOST_PATHS:
+        advice = "Each node with several outcomes that runs beside others multiplies them."
+        raise Mistake(TOO_LARGE, f"The limit is {MOST_PATHS:,} paths. {advice}")
+    told.sort(key=lambda story: (len(story.mishaps), len(story.path.ran)))
     stalls = [story for story in told if story.path.stalled]
     for flaw in flaws:
         fault = as_fault(workflow, flaw, FINISHES)
@@ -40,18 +42,9 @@ def judge(definition: dict[str, Any]) -> Faults:
         yield from rules.broken_rules(story)
     yield from _arrows_from_a_no(workflow)
     yield from _guessing_defaults(workflow)
+    untried = [] if any(story.posted for story in told) else ON_PATHS
     for fault in rules.blocked_invoices(told):
-        yield fault
-        if not any(story.posted for story in told):  # then the other rules were never tried
-            yield from (replace(fault, criterion=rule) for rule in ON_PATHS)
-
-
-def _shortest_first(workflow: Workflow) -> Sequence[Story]:
-    told = list(islice(stories(workflow), MOST_PATHS + 1))
-    if len(told) > MOST_PATHS:
-        advice = "Each node with several outcomes that runs beside others multiplies them."
-        raise Mistake(TOO_LARGE, f"The limit is {MOST_PATHS:,} paths. {advice}")
-    return sorted(told, key=lambda story: (len(story.mishaps), len(story.path.ran)))
+        yield from (replace(fault, criterion=rule) for rule in [rules.FLOWS, *untried])
 
 
 def _fault(workflow: Workflow, rule: str | None, mistake: str, evidence: str, *at: str) -> Fault:
@@ -64,13 +57,13 @@ def _jobs(workflow: Workflow) -> Faults:
         if all(system in effect for system in jobs.SYSTEMS.values()):
             evidence = f'"{node.name}" both posts and notifies. Give each a node.'
             yield _fault(workflow, COMPLETE, "One step has two effects.", evidence, node.name)
-        if len(done := jobs_of(node)) > 1:
+        if len(done := jobs.jobs_of(node)) > 1:
             evidence = f'"{node.name}" does {" and ".join(done)}. Give each a node.'
             yield _fault(workflow, COMPLETE, "One node does several jobs.", evidence, node.name)
-    missing = [job for job, names in staff(workflow).items() if not names]
+    missing = [job for job, names in jobs.staff(workflow).items() if not names]
     for job in missing:
         evidence = f"The check looks for {jobs.SIGNS[job]}."
-        writers = [n.name for n in workflow.nodes if jobs.OBJECTIONS.get(job) in n.outcomes]
+        writers = [n.name for n in workflow.nodes if jobs.CHECKS.get(job) in n.outcomes]
         if writers:
             evidence += (
                 f' "{writers[0]}" has that outcome, but its `effect` gives it another job. '
@@ -82,7 +75,7 @@ def _jobs(workflow: Workflow) -> Faults:
 
 def _settings(workflow: Workflow) -> Faults:
     for node in workflow.nodes:
-        name, done = node.name, jobs_of(node)
+        name, done = node.name, jobs.jobs_of(node)
         if isinstance(node, Approval) and not node.expires:
             evidence = f'"{name}" has no `expires`, and its approver may have left the company.'
             yield _fault(workflow, FINISHES, "An approval can wait for ever.", evidence, name)
@@ -97,10 +90,10 @@ def _settings(workflow: Workflow) -> Faults:
 
 def _arrows_from_a_no(workflow: Workflow) -> Faults:
     """No path shows such an arrow at work if the same outcome also leads to an End."""
-    noes = dict.fromkeys(jobs.OBJECTIONS.values(), rules.CHECKED)
+    noes = dict.fromkeys(jobs.CHECKS.values(), rules.CHECKED)
     noes |= {"rejected": APPROVED, "expired": APPROVED}
     for source, outcome, target, _ in workflow.edges:
-        if outcome in noes and jobs.POSTING in jobs_of(workflow[target]):
+        if outcome in noes and jobs.POSTING in jobs.jobs_of(workflow[target]):
             mistake = "An arrow leads to the posting from an outcome that must stop it."
             evidence = f'"{target}" accepts "{source}.{outcome}" as a reason to run.'
             yield _fault(workflow, noes[outcome], mistake, evidence, source, target)
@@ -108,12 +101,11 @@ def _arrows_from_a_no(workflow: Workflow) -> Faults:
 
 def _guessing_defaults(workflow: Workflow) -> Faults:
     """A default is what a Choice takes when it cannot tell, so it settles no doubt."""
-    before, posts = upstream(workflow, workflow.by_name), staff(workflow)[jobs.POSTING]
-    for node in workflow.nodes:
-        guesses = isinstance(node, Choice) and node.default in ("found", "absent")
-        if guesses and before[node.name].intersection(posts):
-            mistake = "An unclear answer from the accounts system is taken for a clear one."
-            evidence = f'When "{node.name}" cannot tell, its default is "{node.outcomes[0]}".'
+    before, posts = upstream(workflow, workflow.by_name), jobs.staff(workflow)[jobs.POSTING]
+    mistake = "An unclear answer from the accounts system is taken for a clear one."
+    for node in (node for node in workflow.nodes if isinstance(node, Choice)):
+        if node.default in ("found", "absent") and before[node.name].intersection(posts):
+            evidence = f'When "{node.name}" cannot tell, its default is "{node.default}".'
             yield _fault(workflow, rules.CAREFUL, mistake, evidence, node.name)
 
 

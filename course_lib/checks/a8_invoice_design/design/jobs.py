@@ -6,10 +6,11 @@ PARSING, VALIDATION, DUPLICATES = "parsing", "field validation", "duplicate dete
 THRESHOLD, APPROVAL = "the amount threshold", "human approval"
 POSTING, NOTICE = "posting", "notification"
 
-OBJECTIONS = {PARSING: "unreadable", VALIDATION: "invalid", DUPLICATES: "duplicate"}
+CHECKS = {PARSING: "unreadable", VALIDATION: "invalid", DUPLICATES: "duplicate"}
+OBJECTIONS = CHECKS | {APPROVAL: "rejected"}
 SYSTEMS = {POSTING: "accounts", NOTICE: "notifier"}
 SIGNS = {
-    **{job: f'a Step or a Choice with the outcome "{word}"' for job, word in OBJECTIONS.items()},
+    **{job: f'a Step or a Choice with the outcome "{word}"' for job, word in CHECKS.items()},
     THRESHOLD: 'a Choice with the branch "small"',
     APPROVAL: "an Approval",
     **{job: f'a Step with `effect="{system}"`' for job, system in SYSTEMS.items()},
@@ -21,7 +22,7 @@ def jobs_of(node: Node) -> list[str]:
     effect = (node.effect or "").casefold() if isinstance(node, Step) else ""
     if writes := [job for job, system in SYSTEMS.items() if system == effect]:
         return writes  # accounts may well answer "duplicate", but by then it has been asked to post
-    jobs = [job for job, word in OBJECTIONS.items() if word in node.outcomes]
+    jobs = [job for job, word in CHECKS.items() if word in node.outcomes]
     if isinstance(node, Choice) and "small" in node.outcomes:
         jobs.append(THRESHOLD)
     return [APPROVAL] if isinstance(node, Approval) else jobs

@@ -2,19 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from course_lib.checks import Fault
-from course_lib.checks.a8_invoice_design.design.jobs import (
-    NOTICE,
-    OBJECTIONS,
-    POSTING,
-    THRESHOLD,
-    staff,
-)
+from course_lib.checks.a8_invoice_design.design import jobs
 from course_lib.checks.authoring.workflows import upstream
 from course_lib.plots import plot_path
-from course_lib.workflow import End, Node, Rehearsal, Workflow, rehearse
+from course_lib.workflow import End, Rehearsal, Workflow, rehearse
 
 FATES = {"done": "found", "unknown": "unknown", "exhausted": "unknown"}  # by a posting's outcome
 
@@ -36,12 +30,17 @@ class Story:
 
     def did(self, job: str, outcome: str | None = None) -> list[str]:
         """The nodes that did this job on this path; if an outcome is given, with that outcome."""
-        ran = self.path.ran.items()
-        return [name for name, way in ran if name in self.staff[job] and outcome in (None, way)]
+        ran, staff = self.path.ran, self.staff[job]
+        return [name for name in ran if name in staff and outcome in (None, ran[name])]
+
+    def silent(self, job: str) -> list[str]:
+        """The nodes that were to make this check or give this approval, and gave no answer."""
+        gave_up = self.did(job, "expired" if job == jobs.APPROVAL else "exhausted")
+        return [name for name in self.did(job) if name in gave_up or name in self.mishaps]
 
     def passed(self, job: str) -> list[str]:
-        """The nodes that made this check and had no objection."""
-        stopped = [*self.did(job, OBJECTIONS[job]), *self.did(job, "exhausted"), *self.mishaps]
+        """Those that gave an answer, and had no objection."""
+        stopped = [*self.did(job, jobs.OBJECTIONS[job]), *self.silent(job)]
         return [name for name in self.did(job) if name not in stopped]
 
     @cached_property
@@ -57,28 +56,21 @@ class Story:
         """Whether the design has an arrow from the outcome that each of these nodes had."""
         return all((name, self.path.ran[name]) in self.design.routed for name in names)
 
-    def race(self, one: str, other: str) -> bool:
-        """Whether neither of two nodes waited for the other."""
-        return one not in self.before[other] and other not in self.before[one]
-
     @cached_property
     def postings(self) -> dict[str, str]:
         """Each attempt to post, as "found" in accounts, "absent" from them or "unknown"."""
-        fates = {}
-        for post in self.did(POSTING):
-            fate = FATES.get(self.path.ran[post], "absent")
-            reports = (
-                way
-                for name, way in self.path.ran.items()
-                if way in ("found", "absent") and post in self.before[name]
-            )
-            fates[post] = "absent" if post in self.path.undone else next(reports, fate)
+        ran, fates = self.path.ran, {}
+        for post in self.did(jobs.POSTING):
+            later = (way for name, way in ran.items() if post in self.before[name])
+            reports = (way for way in later if way in ("found", "absent"))
+            fate = next(reports, FATES.get(ran[post], "absent"))
+            fates[post] = "absent" if post in self.path.undone else fate
         return fates
 
     @property
     def setbacks(self) -> list[str]:
         """The nodes that had a mishap, other than the posting itself."""
-        return [name for name in self.mishaps if name not in self.staff[POSTING]]
+        return [name for name in self.mishaps if name not in self.staff[jobs.POSTING]]
 
     @property
     def posted(self) -> bool:
@@ -86,16 +78,17 @@ class Story:
 
     @property
     def is_small(self) -> bool:
-        return bool(self.did(THRESHOLD)) and self.did(THRESHOLD) == self.did(THRESHOLD, "small")
+        return {self.path.ran[name] for name in self.did(jobs.THRESHOLD)} == {"small"}
 
-    def fault(self, criterion: str, misconception: str, evidence: str, *marked: str) -> Fault:
+    @property
+    def is_good(self) -> bool:
+        objections = [name for job, no in jobs.OBJECTIONS.items() for name in self.did(job, no)]
+        return not (objections or self.silent(jobs.APPROVAL) or self.mishaps)
+
+    def fault(self, criterion: str, mistake: str, why: str, *marked: str) -> Fault:
         """A fault with this path told and drawn."""
-        return Fault(
-            misconception,
-            f"{evidence}\n{in_words(self.path)}",
-            criterion,
-            lambda: plot_path(self.design, self.path, marked=marked),
-        )
+        picture = partial(plot_path, self.design, self.path, marked=marked)
+        return Fault(mistake, f"{why}\n{in_words(self.path)}", criterion, picture)
 
 
 def stories(design: Workflow) -> Iterator[Story]:
@@ -104,19 +97,18 @@ def stories(design: Workflow) -> Iterator[Story]:
     `every_path` with mishaps would also let each step before the posting fail, which does no
     harm, and which triples the paths for each step that runs in parallel.
     """
-    jobs = staff(design)
-    hasty = _only_towards(design, jobs[POSTING])
+    staff = jobs.staff(design)
+    hasty = _only_towards(design, staff[jobs.POSTING])
     waiting: list[dict[str, str]] = [{}]
     for given in waiting:
-        story = Story(design, jobs, rehearse(design, given))
-        if not story.did(POSTING) and story.is_routed(story.mishaps):
+        story = Story(design, staff, rehearse(design, given))
+        if not story.did(jobs.POSTING) and story.is_routed(story.mishaps):
             story = _if_posting_is_quick(story, hasty, given)
         yield story
         so_far = dict(given)
         for name, outcome in story.path.ran.items():
             if name not in given:
-                node = design[name]
-                may_fail = _may_fail(story, name)
+                node, may_fail = design[name], _may_fail(story, name)
                 mishaps = [way for way in node.mishaps if may_fail or (name, way) in design.routed]
                 ways = [way for way in (*node.outcomes, *mishaps) if way != outcome]
                 waiting += [so_far | {name: way} for way in ways]
@@ -128,8 +120,8 @@ def _may_fail(story: Story, name: str) -> bool:
 
     A mishap that has a route is followed anyway, so it does not count as that one.
     """
-    posts = set(story.staff[POSTING])
-    exposed = name in story.staff[NOTICE] or not posts.isdisjoint(story.before[name])
+    posts = set(story.staff[jobs.POSTING])
+    exposed = name in story.staff[jobs.NOTICE] or not posts.isdisjoint(story.before[name])
     return name in posts or (exposed and story.is_routed(story.setbacks))
 
 
@@ -137,17 +129,16 @@ def _if_posting_is_quick(story: Story, hasty: Workflow, given: Mapping[str, str]
     """In a rehearsal all steps take equally long, so an End may stop the posting by luck."""
     ran = rehearse(hasty, {name: way for name, way in given.items() if name in hasty}).ran
     quick = replace(story, path=story.path._replace(ran=story.path.ran | ran))
-    return quick if quick.did(POSTING) else story
+    return quick if quick.did(jobs.POSTING) else story
 
 
 def _only_towards(design: Workflow, posts: list[str]) -> Workflow:
     """The design as it is while every node that the posting does not wait for is still busy."""
     before = upstream(design, design.by_name)
     kept = set(posts).union(*(before[post] for post in posts))
-    nodes: list[Node] = [node for node in design.nodes if node.name in kept]
-    for end in design.nodes:
-        if isinstance(end, End):
-            ways = [way for way in end.after_any if way.split(".")[0] in kept]
-            if (ways or not end.after_any) and all(w.split(".")[0] in kept for w in end.after):
-                nodes.append(replace(end, after_any=ways))
+    nodes = [node for node in design.nodes if node.name in kept]
+    for end in (node for node in design.nodes if isinstance(node, End)):
+        ways = [way for way in end.after_any if way.split(".")[0] in kept]
+        if (ways or not end.after_any) and all(way.split(".")[0] in kept for way in end.after):
+            nodes.append(replace(end, after_any=ways))
     return replace(design, nodes=nodes)
