@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Cases, Exercise, Fault, Faults, example, expect, require, show
-from course_lib.checks.authoring.crossing import shorter, shrunk
+from course_lib.checks.authoring.crossing import shorter, shrinking
 from course_lib.checks.authoring.samples import VENDORS, lookalikes, token
 from course_lib.checks.joined_keys import USUAL_GLUES, glues_of
 
@@ -147,7 +147,7 @@ exercise = Exercise(
     observe=observe,
     judge=judge,
     describe=describe,
-    shrink=lambda case, fails: shrunk(case, simpler, fails),
+    shrink=shrinking(simpler),
     hints=[
         "There are two questions here, asked in two places: is this event new, and is this "
         "invoice new? Which fields settle each?",
