@@ -1,23 +1,15 @@
 """A concurrency limit for each API and one for all of them, with no place left idle."""
 
 import asyncio
-from collections.abc import Iterator
-from functools import partial
-from itertools import islice
+from dataclasses import replace
 from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, observed_exercise, show
-from course_lib.checks.a3_shared_resources.moments import (
-    GRACE,
-    Problem,
-    slow_down_polling,
-    under_way,
-)
+from course_lib.checks.a3_shared_resources.moments import GRACE, drawn, slow_down_polling, under_way
 from course_lib.checks.authoring.call_log import now
 from course_lib.checks.authoring.crossing import dropping
 from course_lib.checks.authoring.shapes import awaitable
-from course_lib.plots import plot_timelines
 from course_lib.plots.drawing.lettering import listing
 from course_lib.runner import Span, clock
 
@@ -73,9 +65,8 @@ def judge(case: Case, seen: Any) -> Faults:
     spans = [Span(*span) for span in seen["spans"]]
     if sorted(made := [span.task for span in spans]) != sorted(map(" ".join, case["calls"])):
         raise Mistake("Not every call is made exactly once.", f"The calls made are {show(made)}.")
-    for mistake, why, marked in islice(_misused_places(case, spans), 1):
-        picture = partial(plot_timelines, spans, marked=marked)
-        yield Fault(mistake, why, case["criteria"][0], picture)
+    if fault := next(_misused_places(case, spans), None):
+        yield drawn(replace(fault, criterion=case["criteria"][0]), spans)
     due, replies = [reply for _, reply in case["calls"].values()], seen["replies"]
     if replies not in (due, tuple(due)):
         mistake = "The result is not a list with one reply for each call."
@@ -84,17 +75,17 @@ def judge(case: Case, seen: Any) -> Faults:
         yield Fault(mistake, f"They were {show(due)}. You returned {show(replies)}.", REPLIES)
 
 
-def _misused_places(case: Case, spans: list[Span]) -> Iterator[Problem]:
+def _misused_places(case: Case, spans: list[Span]) -> Faults:
     api_of = {f"{api} {invoice}": api for api, invoice in case["calls"]}
     limits, total = case["limits"], case["total"]
     for call in spans:
         busy, api, at = under_way(spans, call.start), api_of[call.task], clock(call.start)
         if len(same := [name for name in busy if api_of[name] == api]) > limits[api]:
             why = f"At {at}, {len(same)} calls to {api} are under way: {listing(same)}."
-            yield "An API has more calls at once than its limit.", why, same
+            yield Fault("An API has more calls at once than its limit.", why, marked=same)
         elif len(busy) > total:
             why = f"At {at}, {len(busy)} calls are under way: {listing(busy)}."
-            yield "There are more calls at once than the total allows.", why, busy
+            yield Fault("There are more calls at once than the total allows.", why, marked=busy)
     for moment in sorted({0, *(span.end for span in spans)}):
         busy = [api_of[name] for name in under_way(spans, moment, moment + GRACE)]
         waiting = {span: api_of[span.task] for span in spans if span.start > moment + GRACE}
@@ -104,7 +95,7 @@ def _misused_places(case: Case, spans: list[Span]) -> Iterator[Problem]:
                 why += f"{len(busy)} in all. Yet {call.task} waits until {clock(call.start)}."
                 if sum(busy.count(a) == limits[a] for a in waiting.values()) + len(busy) >= total:
                     why += " Is a call holding a place that it cannot use yet?"
-                yield "A call waits although there is room for it.", why, [call.task]
+                yield Fault("A call waits although there is room for it.", why, marked=[call.task])
 
 
 def describe(case: Case) -> str:

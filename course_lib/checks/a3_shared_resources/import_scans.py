@@ -2,23 +2,15 @@
 
 import asyncio
 import threading
-from collections.abc import Iterator
-from functools import partial
 from math import inf
 from random import Random
 from typing import Any
 
 from course_lib.checks import Case, Cases, Fault, Faults, Mistake, example, observed_exercise, show
-from course_lib.checks.a3_shared_resources.moments import (
-    GRACE,
-    Problem,
-    slow_down_polling,
-    under_way,
-)
+from course_lib.checks.a3_shared_resources.moments import GRACE, drawn, slow_down_polling, under_way
 from course_lib.checks.authoring.call_log import ROUNDING, now
 from course_lib.checks.authoring.crossing import dropping
 from course_lib.checks.authoring.shapes import awaitable
-from course_lib.plots import plot_timelines
 from course_lib.plots.drawing.lettering import listing
 from course_lib.runner import Span, clock
 from course_lib.sim import block
@@ -107,60 +99,57 @@ def judge(case: Case, seen: Any) -> Faults:
         why = f"Nothing else could move while {seen['on_loop'][0]} was read. An `async def` around "
         why += "`read` does not help, nor does `to_thread(read(scan))`, which makes the call first."
         raise Mistake("`read` is called on the event loop, and blocks it.", why)
-    for mistake, why, marked in [
-        *_licences(case, reads, saves),
-        *_ending(seen, reads, saves, failed_at),
-        *_saving(case, seen, failed_at),
-    ]:
-        picture = partial(plot_timelines, reads + (saves if case["saving"] else []), marked=marked)
-        yield Fault(mistake, why, picture=picture)
+    faults = [*_licences(case, reads, saves), *_ending(seen, reads, saves, failed_at)]
+    for fault in [*faults, *_saving(case, seen, failed_at)]:
+        yield drawn(fault, reads + saves if case["saving"] else reads)
 
 
-def _licences(case: Case, reads: list[Span], saves: list[Span]) -> Iterator[Problem]:
+def _licences(case: Case, reads: list[Span], saves: list[Span]) -> Faults:
     for read in reads:
         if len(busy := under_way(reads, read.start)) > case["licences"]:
             why = f"At {clock(read.start)} these are under way: {listing(busy)}."
-            yield "More scans are read at once than there are licences.", why, busy
+            yield Fault("More scans are read at once than there are licences.", why, marked=busy)
     for moment in [] if FAILS in case["criteria"] else sorted({0, *(read.end for read in reads)}):
         waiting = [read.task for read in reads if read.start > moment + GRACE]
         if waiting and len(under_way(reads, moment, moment + GRACE)) < case["licences"]:
             why = f"At {clock(moment)} a licence is not in use, yet {waiting[0]} has to wait."
             why += " Saving needs no licence." if under_way(saves, moment) else ""
-            yield "A scan waits although a licence is free.", why, waiting[:1]
+            yield Fault("A scan waits although a licence is free.", why, marked=waiting[:1])
 
 
-def _ending(seen: Any, reads: list[Span], saves: list[Span], failed_at: float) -> Iterator[Problem]:
+def _ending(seen: Any, reads: list[Span], saves: list[Span], failed_at: float) -> Faults:
     for read in reads:
         if read.start >= failed_at - ROUNDING:
             why = f"One fails at {failed_at:g} s, and {read.task} starts at {read.start:g} s."
-            yield "A new read starts after one has failed.", why, [read.task]
+            yield Fault("A new read starts after one has failed.", why, marked=[read.task])
     for span in reads + saves:
         if span.end > seen["ended"] + ROUNDING:
             why = f"It ends at {clock(seen['ended'])}, and {span.task} only at {clock(span.end)}."
             if failed_at < inf and span in reads:
                 why += " Nothing stops a read: `gather` leaves siblings running, and though a "
                 why += "`TaskGroup` tries, a thread cannot be cancelled."
-            yield "The function ends while work is still under way.", why, [span.task]
+            yield Fault("The function ends while work is still under way.", why, marked=[span.task])
     if failed_at < inf and seen["raised"] != "the same":
         did = f"raised a new {seen['raised']}" if seen["raised"] else "returned as if all were well"
         why = f"`read` raised an error, and your function {did}."
-        yield "The caller does not get the error that `read` raised.", why, []
+        yield Fault("The caller does not get the error that `read` raised.", why)
 
 
-def _saving(case: Case, seen: Any, failed_at: float) -> Iterator[Problem]:
+def _saving(case: Case, seen: Any, failed_at: float) -> Faults:
     good = {scan: end for scan, _, end, state in seen["reads"] if state == "done"}
     for scan, text, *_ in seen["saves"]:
         if not isinstance(scan, str) or scan not in good or text != case["scans"][scan][1]:
             why = f"You called `save({show(scan)}, {show(text)})`."
-            yield "What is saved is not a scan with the text that was read from it.", why, []
+            yield Fault("What is saved is not a scan with the text that was read from it.", why)
     for scan, end in good.items():
+        read, save = f"read {scan}", f"save {scan}"
         starts = [start for saved, _, start, _ in seen["saves"] if saved == scan]
         if len(starts) != 1:
             why = f"{scan} is read by {clock(end)}, and {len(starts)} saves of it finish."
-            yield "A scan that was read is not saved exactly once.", why, [f"read {scan}"]
+            yield Fault("A scan that was read is not saved exactly once.", why, marked=[read])
         elif (SAVES in case["criteria"] or end > failed_at) and starts[0] > end + GRACE:
             why = f"{scan} is read by {clock(end)}, and saving starts at {clock(starts[0])}."
-            yield "A text waits to be saved.", why, [f"save {scan}"]
+            yield Fault("A text waits to be saved.", why, marked=[save])
 
 
 def describe(case: Case) -> str:
