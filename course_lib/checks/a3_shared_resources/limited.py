@@ -1,6 +1,7 @@
 """A rate limiter that counts lines, in front of a service that answers 429."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from math import inf
 from random import Random
@@ -127,14 +128,13 @@ def _receipt(name: str) -> dict[str, object]:
 def judge(case: Case, observation: Any) -> Faults:
     requests, replies = [Request(*request) for request in observation[0]], observation[1]
     for place, request in enumerate(requests):
-        before = requests[:place]
-        if problem := _out_of_turn(case, before, request) or _badly_timed(case, before, request):
-            yield Fault(*problem, picture=partial(_picture, case, [*before, request]))
+        if fault := next(_wrong_with(case, requests[:place], request), None):
+            yield replace(fault, picture=partial(_picture, case, requests[: place + 1]))
             return
+    latest = {request.id: request for request in requests}
     for name in case["invoices"]:
-        last = next((request for request in reversed(requests) if request.id == name), None)
         reply, returned = replies.get(name, (None, 0))
-        if last is None:
+        if not (last := latest.get(name)):
             yield Fault("An invoice is never sent.", f"The service never sees {name}.")
         elif last.retry_after is not None:
             yield Fault("A refused invoice is given up.", f"{name} gets a 429 at {clock(last.at)}.")
@@ -145,42 +145,37 @@ def judge(case: Case, observation: Any) -> Faults:
             yield Fault("The caller waits for a reply that has come.", why)
 
 
-def _out_of_turn(case: Case, before: list[Request], request: Request) -> tuple[str, str] | None:
+def _wrong_with(case: Case, before: list[Request], request: Request) -> Faults:
+    """The rules that a request breaks, given those before it. Only the first is reported."""
     sent = f"{request.id} is sent at {clock(request.at)}"
     accepted = [earlier.id for earlier in before if earlier.retry_after is None]
     if request.id in accepted:
-        return "An invoice is sent again after it was accepted.", f"{sent}, for a second time."
-    last = before[-1] if before else None
-    if last and last.retry_after and request.at < last.at + last.retry_after - ROUNDING:
-        evidence = f"At {clock(last.at)} the service asks for {last.retry_after:g} s of quiet."
+        yield Fault("An invoice is sent again after it was accepted.", f"{sent}, a second time.")
+    quiet_until = max((r.at + (r.retry_after or 0) for r in before), default=0)
+    if (early := quiet_until - request.at) > ROUNDING:
+        last = before[-1]
+        why = f"At {clock(last.at)} the service asks for {last.retry_after:g} s of quiet. {sent}"
         if last.id == request.id:
-            early = f"{last.at + last.retry_after - request.at:.3g} s before that is over"
-            return "A refused invoice is sent again too soon.", f"{evidence} {sent}, {early}."
-        return "After a 429, other invoices are still sent.", f"{evidence} {sent}."
+            why += f", {early:.3g} s before that is over."
+            yield Fault("A refused invoice is sent again too soon.", why)
+        else:
+            yield Fault("After a 429, other invoices are still sent.", f"{why}.")
     if request.id != (first := list(case["invoices"])[len(accepted)]):
-        evidence = f"{sent}, but {first} came first and has not been accepted yet."
-        return "An invoice overtakes one that was submitted earlier.", evidence
-    return None
-
-
-def _badly_timed(case: Case, before: list[Request], request: Request) -> tuple[str, str] | None:
-    sent = f"{request.id} is sent at {clock(request.at)}"
+        why = f"{sent}, but {first} came first and has not been accepted yet."
+        yield Fault("An invoice overtakes one that was submitted earlier.", why)
     if not _fits(case, before, request.lines, request.at):
         window = [*_counting(case, before, request.at), request]
         lines = " + ".join(f"{r.lines} ({r.id} at {clock(r.at)})" for r in window)
         what = "invoices" if len(window) > case["quota"] else "lines"
-        return f"More {what} are sent in one window than the quota allows.", (
-            f"{sent}, which makes {lines} lines within {case['per']} s. {window[0].id} "
-            f"counts for another {window[0].at + case['per'] - request.at:.3g} s."
-        )
-    free = [case["invoices"][request.id][0], *(r.at + (r.retry_after or 0) for r in before)]
-    sooner = request.at - GRACE - 2 * ROUNDING
-    if sooner > max(free) and _fits(case, before, request.lines, sooner):
-        evidence = f"{sent}, though it was next in line and there was room for it earlier."
-        if any(earlier.retry_after is not None for earlier in before):
-            evidence += " Wait only as long as `retry_after` says. A refusal uses up no quota."
-        return "An invoice waits longer than it has to.", evidence
-    return None
+        why = f"{sent}, which makes {lines} lines within {case['per']} s. {window[0].id} "
+        why += f"counts for another {window[0].at + case['per'] - request.at:.3g} s."
+        yield Fault(f"More {what} are sent in one window than the quota allows.", why)
+    arrival, sooner = case["invoices"][request.id][0], request.at - GRACE - 2 * ROUNDING
+    if sooner > max(arrival, quiet_until) and _fits(case, before, request.lines, sooner):
+        why = f"{sent}, though it was next in line and there was room for it earlier."
+        if len(accepted) < len(before):
+            why += " Wait only as long as `retry_after` says. A refusal uses up no quota."
+        yield Fault("An invoice waits longer than it has to.", why)
 
 
 def _picture(case: Case, requests: list[Request]) -> Picture:
