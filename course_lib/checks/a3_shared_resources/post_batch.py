@@ -98,7 +98,7 @@ def judge(case: Case, seen: Any) -> Faults:
 def _judge_interleavings(case: Case, outcomes: Any) -> Faults:
     bad = [(outcome, fault) for outcome in outcomes if (fault := _wrong_with(case, outcome))]
     for outcome, (mistake, evidence) in bad[:1]:
-        turns, stale = outcome["turns"], _stale_writes(outcome["turns"])[:1]
+        turns, stale = outcome["turns"], _stale_write(outcome["turns"])
         if stale and "error" not in outcome:
             mistake = "A posting is lost: a write replaces a balance that changed after the read."
         elif mistake == "A balance is wrong." and len(case["invoices"]) > 1:
@@ -111,9 +111,8 @@ def _judge_interleavings(case: Case, outcomes: Any) -> Faults:
         yield Fault(mistake, "\n".join([*lines, evidence]), picture=picture if turns else None)
 
 
-def _stale_writes(turns: list[tuple[str, str]]) -> list[int]:
-    """The writes whose account was written by another task after the writer had read it."""
-    stale = []
+def _stale_write(turns: list[tuple[str, str]]) -> list[int]:
+    """The first write, if any, whose account another task wrote after the writer had read it."""
     overtaken: set[tuple[str, str]] = set()  # a task, and an account that has changed behind it
     for at, (task, action) in enumerate(turns):
         verb, account = action.split()[:2]
@@ -121,9 +120,9 @@ def _stale_writes(turns: list[tuple[str, str]]) -> list[int]:
             overtaken.discard((task, account))
             continue
         if (task, account) in overtaken:
-            stale.append(at)
+            return [at]
         overtaken |= {(other, account) for other, _ in turns if other != task}
-    return stale
+    return []
 
 
 def _wrong_with(case: Case, outcome: dict[str, Any]) -> tuple[str, str] | None:

@@ -10,6 +10,10 @@ from course_lib.sim.interleavings import Turn
 
 TWO, MANY = "makes two workers pay", "makes any number of workers pay"
 WORKERS = "north south east west night weekend backup remote North late late2 relief"
+GIVES_UP = {
+    "looks": "A worker looks when the invoice is already claimed.",
+    "checks": "A worker's claim is overwritten before it checks.",
+}
 
 
 def cases(seed: int) -> Cases:
@@ -25,24 +29,19 @@ def judge(case: Case, order: list[str]) -> Faults:
     turns = turns_taken(case["workers"], order)
     for worker in case["workers"]:
         if Turn(worker, "pays") not in turns:
-            misconception, why, at = _why_not(worker, turns)
-            picture = partial(plot_interleaving, turns, wrong=at, legend=f"{worker} gives up")
-            yield Fault(misconception, why, picture=picture)
+            yield _why_not(worker, turns)
 
 
-def _why_not(worker: str, turns: list[Turn]) -> tuple[str, str, list[int]]:
-    """The misconception, what happened to this worker, and the turn in which it gave up."""
+def _why_not(worker: str, turns: list[Turn]) -> Fault:
     own = [at for at, taken in enumerate(turns) if taken.task == worker]
-    before = turns[: own[-1]] if own else []
-    claimers = [task for task, action in before if action == "claims"]
-    if claimers and claimers[-1] != worker:
-        sees = f"In turn {own[-1] + 1}, {worker} finds the claim of {claimers[-1]}, and gives up."
-        if turns[own[-1]].action == "looks":
-            return "A worker looks when the invoice is already claimed.", sees, own[-1:]
-        if turns[own[-1]].action == "checks":
-            return "A worker's claim is overwritten before it checks.", sees, own[-1:]
+    last = max(own, default=0)
+    claimers = [task for task, action in turns[:last] if action == "claims"]
+    picture = partial(plot_interleaving, turns, legend=f"{worker} gives up")
+    if claimers and claimers[-1] != worker and (mistake := GIVES_UP.get(turns[last].action)):
+        why = f"In turn {last + 1}, {worker} finds the claim of {claimers[-1]}, and gives up."
+        return Fault(mistake, why, picture=partial(picture, wrong=[last]))
     why = f"{worker} gets {len(own)} of the 4 turns that it needs in order to pay."
-    return "The order ends before every worker has paid.", why, []
+    return Fault("The order ends before every worker has paid.", why, picture=picture)
 
 
 exercise = function_exercise(
