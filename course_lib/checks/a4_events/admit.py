@@ -130,27 +130,22 @@ def _problem(row: Delivery, verdict: str, own: Any, keep: float) -> tuple[str, s
         why = "This source and id have not come together before. A key has to keep both, exactly."
         return None if verdict == "new" else ("A new event is taken for a known one.", why)
     record = next(earlier for earlier, said in reversed(own) if said != "conflict")
-    last, last_said = own[-1]
-    age = row.now - record.now
-    why = f"It was last new or a duplicate {age} s ago, with {show(record.data, 80)}."
-    if age >= keep:
-        signs = {
-            "A conflict renews the record.": row.now - last.now < keep,
-            "An event is still known after exactly `keep` seconds.": age == keep,
-            "An event is remembered for too long.": True,
-        }
-        return None if verdict == "new" else (diagnose(signs), why)
-    if verdict == "new":
-        if row.now - next(r.now for r, said in reversed(own) if said == "new") >= keep:
-            return "A duplicate does not renew the record.", why
-        return "An event is forgotten too soon.", why
-    if (verdict == "duplicate") == (row.data == record.data):
+    (last, last_said), age = own[-1], row.now - record.now
+    if_known = "duplicate" if row.data == record.data else "conflict"
+    if verdict == (if_known if age < keep else "new"):
         return None
+    began = next(earlier.now for earlier, said in reversed(own) if said == "new")
     signs = {
+        "A conflict renews the record.": row.now - last.now < keep <= age,
+        "An event is still known after exactly `keep` seconds.": age == keep,
+        "An event is remembered for too long.": age > keep,
+        "A duplicate does not renew the record.": verdict == "new" and row.now - began >= keep,
+        "An event is forgotten too soon.": verdict == "new",
         "A conflict replaces the record.": last_said == "conflict",
         "Data that differ are taken for the same.": verdict == "duplicate",
         "The order of the data's keys makes a conflict.": repr(row.data) != repr(record.data),
     }
+    why = f"It was last new or a duplicate {age} s ago, with {show(record.data, 80)}."
     return diagnose(signs, "Equal data is taken for a conflict."), why
 
 
