@@ -5,7 +5,7 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from course_lib.checks import Case, Cases, Fault, Faults, example, function_exercise, show
+from course_lib.checks import Case, Cases, example, function_exercise, show
 from course_lib.checks.authoring.call_log import TINY
 
 BYTES = "checks the raw bytes and the timestamp"
@@ -41,7 +41,9 @@ def _stories(chance: Random, now: int, names: list[str]) -> Cases:
             for name, (a, b) in spans.items()
         }
         sent = {"header": text, "body": terms.get("body", body), "keys": keys, "now": now}
-        return sent | example(criterion, genuine=genuine, why=why)
+        accepted = ACCEPTED.get(criterion, "A forged delivery is accepted.")
+        mistake = "A genuine delivery is refused." if genuine else accepted
+        return sent | example(criterion, expected=genuine, mistake=mistake, why=why)
 
     good, forged, wrong = header(now, old), f"t={now},{old}={mac(unknown)}", mac(unknown)
     everything = example(BYTES, SEVERAL, DATES, WINDOW, MALFORMED)
@@ -92,10 +94,9 @@ def _stories(chance: Random, now: int, names: list[str]) -> Cases:
     both, early = header(now, old, new), {"now": now - TINY}
     yield story(DATES, True, both, "One of its keys is retired.", old=(-900, -9))
     yield story(DATES, True, both, "One of its keys is not in force yet.", new=(9, None))
-    yield story(DATES, True, good, "The key has a moment left.", old=(-9, 0)) | early
-    yield story(DATES, False, good, "The key is not quite in force yet.", old=(0, 9)) | early
-    yield story(DATES, False, good, "The key is not quite in force yet.", old=(TINY, 9))
-    yield story(DATES, True, good, "The key has a moment left.", old=(-9, TINY))
+    for gap, when in (0, early), (TINY, {}):
+        yield story(DATES, True, good, "The key has a moment left.", old=(-9, gap)) | when
+        yield story(DATES, False, good, "The key is not quite in force yet.", old=(gap, 9)) | when
     yield story(DATES, False, good, "We have no keys at all.") | {"keys": {}}
     mixed = f"{good},{new}={wrong}"
     yield story(DATES, False, mixed, "Only the retired key's signature is right.", old=(-900, -9))
@@ -125,14 +126,6 @@ def cases(seed: int) -> Cases:
     yield from _stories(chance, chance.randrange(1_700_000_000, 1_800_000_000), names)
 
 
-def judge(case: Case, accepted: bool) -> Faults:
-    if case["genuine"] and not accepted:
-        yield Fault("A genuine delivery is refused.", case["why"])
-    elif accepted and not case["genuine"]:
-        mistake = ACCEPTED.get(case["criteria"][0], "A forged delivery is accepted.")
-        yield Fault(mistake, case["why"])
-
-
 exercise = function_exercise(
     "verify",
     lesson="09_the_front_door",
@@ -140,7 +133,6 @@ exercise = function_exercise(
     cases=cases,
     inputs=["header", "body", "keys", "now"],
     returns=bool,
-    judge=judge,
     hints=[
         "Take it in three parts: split the header, judge the timestamp, look for a good signature.",
         "`str.partition` always gives three pieces, so no part can make it raise. `int` takes "
