@@ -69,11 +69,9 @@ def _times(chance: Random) -> Iterator[tuple[str, list[Any]]]:
     yield "utc", [start + end for end in ("+01:00", "+00:00", "-00:00", "+23:59", ".5-19:07")]
     yield "utc", [f"{start}{chance.choice('+-')}{n % 24:02}:{n:02}" for n in range(60)]
     yield "utc", ["0001-01-01T00:00:00+01:00", "9999-12-31T23:59:59-01:00"]  # beyond `datetime`
-    yield "form", [start + end for end in ("", "+01", "+10:60", "+24:00", "-24:00", "+01:00Z")]
-    yield (
-        "form",
-        [start + end for end in ("+01:00:00", ".5", ".Z", ",5Z", ".٥Z", "Z\n", "Z ", "ZZ")],
-    )
+    offsets = "", "+01", "+10:60", "+24:00", "-24:00", "+01:00Z", "+01:00:00"
+    yield "form", [start + offset for offset in offsets]
+    yield "form", [start + end for end in (".5", ".Z", ",5Z", ".٥Z", "Z\n", "Z ", "ZZ")]
     yield "form", [day, f"{day}T09:30Z", f" {start}Z", f"1{start}Z", "20260302T093000Z"]
     yield "form", [1772443800, "", 0, [], False]
     for typo in "", " ", ",", "x", "٣":  # in place of each character in turn

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, zip_longest
+from itertools import chain, combinations, zip_longest
 from math import prod
 from random import Random
 from string import punctuation
@@ -19,7 +19,6 @@ APART = "different payments have different ids"
 TWINS = "look-alike payments each count once"
 FIELDS = "date", "payer", "reference", "cents"
 FEWEST_IDS = 2**39  # with fewer, a million payments would probably hold a collision
-
 GLUES = ["", *punctuation, *" \t\n\0\x1e\x1f", "::", "||", "--", "__", " - ", " | ", ", "]
 
 Payment = tuple[str, str, str, int]
@@ -61,9 +60,8 @@ def cases(seed: int) -> Cases:
     # A look-alike's number, if it is only appended, reads like the end of another payment.
     yield example(TWINS, exports=[[_payment(cents=1)] * 12, [_payment(cents=11)] * 2], costs=APART)
     endings = [f"{glue}{number}" for glue in ["", *"#|:-_/.,~@ "] for number in range(3)]
-    longer = [
-        p for end in endings for p in (_payment(f"Acme{end}"), _payment("Acme", f"INV-7{end}"))
-    ]
+    longer = [_payment(f"Acme{end}") for end in endings]
+    longer += [_payment(reference=f"INV-7{end}") for end in endings]
     yield example(TWINS, exports=[[RENT] * 300, longer], costs=APART)
     chance = Random(seed)
     for criterion in [STABLE, TWINS] * 4:
@@ -110,7 +108,7 @@ def judge(case: Case, seen: Any) -> Faults:
         lines += [f"export {number}: `{show(p)}` gets `{show(i, 99)}`" for p, i in exports[-1][:12]]
     owners: dict[str, Payment] = {}
     costs = case.get("costs")
-    for payment, given in (pair for export in exports for pair in export):
+    for payment, given in chain(*exports):
         if (owner := owners.setdefault(given, payment)) != payment:
             both = f"`{show(owner)}` and\n`{show(payment)}` both get `{show(given, 160)}`"
             yield Fault("Two payments that differ get one id, so one is lost.", both, costs)

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, count
+from itertools import combinations
 from math import inf
 from random import Random
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from course_lib.checks import Case, Cases, Fault, Faults, example, observed_exercise, require, show
 from course_lib.checks.a4_events.desk import NOW, Desk, PowerCut, signed
 from course_lib.checks.a4_events.leaks import decodings, quotes
-from course_lib.checks.authoring.crossing import shorter, shrunk
+from course_lib.checks.authoring.crossing import shorter, shrinking
 from course_lib.checks.authoring.shapes import expect
 from course_lib.sim.restart import Program
 
@@ -42,18 +42,12 @@ LONG = "600 bytes longer"
 
 def _delivery(chance: Random, largest: int, number: int, kinds: list[str]) -> dict[str, Any]:
     """Event `number`, with values that can be recognised in an audit record."""
-    values = [
-        f"EV{number}",
-        "/px7hub4de",
-        "Müllerqz",
-        str(number // 3 + (CHANGED in kinds)),
-        "x9rank4q",
-        "px4payee7",
-    ]
-    data = {} if NO_DATA in kinds else {values[5]: values[2], "cents": int(values[3])}
+    event_id, source, field, payee = f"EV{number}", "/px7hub4de", "px4payee7", "Müllerqz"
+    cents, extra = number // 3 + (CHANGED in kinds), "x9rank4q"
+    data = {} if NO_DATA in kinds else {field: payee, "cents": cents}
     data |= {"note": chance.randbytes(295).hex()} if LONG in kinds else {}
-    event: dict[str, object] = {"id": values[0], "source": values[1], "data": data}
-    event |= {values[4]: 1} if "outside the profile" in kinds else {}
+    event: dict[str, object] = {"id": event_id, "source": source, "data": data}
+    event |= {extra: 1} if "outside the profile" in kinds else {}
     text = json.dumps(event, ensure_ascii=False)
     others = {"not JSON": text[:-1].encode(), "not UTF-8": text.encode("latin-1"), "empty": b""}
     others |= {"`null`": b"null", "`[]`": b"[]"}
@@ -64,7 +58,8 @@ def _delivery(chance: Random, largest: int, number: int, kinds: list[str]) -> di
     headers = signed(body, NOW - (age or chance.choice([300, -300, 7])))
     headers |= {"signature": chance.randbytes(8).hex()} if "forged" in kinds else {}
     sent = {} if "unsigned" in kinds else headers, body, "over the rate limit" in kinds
-    return {"sent": sent, "kinds": kinds, "secrets": [*values, headers["signature"]]}
+    secrets = [event_id, source, field, payee, str(cents), extra, headers["signature"]]
+    return {"sent": sent, "kinds": kinds, "secrets": secrets}
 
 
 def cases(seed: int) -> Cases:
@@ -82,8 +77,7 @@ def cases(seed: int) -> Cases:
     yield from (case([ORDER, LEDGER, AUDIT], [flaw], []) for flaw in FLAWS)
     yield from (case([ORDER], list(pair)) for pair in combinations(FLAWS, 2))
     yield from (case([ORDER, LEDGER, AUDIT], [], [flaw]) for flaw in FLAWS)
-    for kind in *FLAWS, CHANGED:
-        yield case([AUDIT], [], [kind], [kind, LONG])
+    yield from (case([AUDIT], [], [kind], [kind, LONG]) for kind in [*FLAWS, CHANGED])
     yield case([TOGETHER, RECEIPT, AUDIT], [], ["another event"], [], [CHANGED], [], [CHANGED])
     yield case([RECEIPT], [NO_DATA], [NO_DATA], [CHANGED])
     yield case([RECEIPT], [], [NO_DATA])
@@ -122,16 +116,14 @@ def observe(program: Program, case: Case) -> list[Any]:
 
     if not case["cuts"]:
         return after(case["sent"])[2]
-    runs = []
-    for point in count():
+    runs: list[Any] = []
+    while not runs or runs[-1]["cut"]:
         answer, desk, _ = after(case["sent"][:-1])
-        desk.calls_until_cut = point
+        desk.calls_until_cut = point = len(runs)
         with suppress(PowerCut):
             deliver(answer, desk, case["sent"][-1])
         cut, desk.calls_until_cut = desk.calls[point : point + 1], inf
         runs.append(deliver(program.start(1), desk, case["sent"][-1]) | {"cut": cut})
-        if not cut:
-            break
     return runs
 
 
@@ -147,7 +139,7 @@ def describe(case: Case) -> str:
 
 def judge(case: Case, seen: Any) -> Faults:
     if case["cuts"]:
-        yield from _after_power_cuts(case, seen)
+        yield from _after_power_cuts(seen)
         return
     before: dict[str, Any] = {"ledger": {}, "instances": []}
     for number, (delivery, after) in enumerate(zip(case["deliveries"], seen, strict=True), 1):
@@ -159,7 +151,7 @@ def judge(case: Case, seen: Any) -> Faults:
         before = after
 
 
-def _after_power_cuts(case: Case, runs: Any) -> Faults:
+def _after_power_cuts(runs: Any) -> Faults:
     require(runs and not runs[-1]["cut"], "a run with no power cut")
     for run in runs:
         owed = sorted(instance_id for _, instance_id in run["ledger"].values())
@@ -238,7 +230,7 @@ exercise = observed_exercise(
     observe=observe,
     judge=judge,
     describe=describe,
-    shrink=lambda case, fails: shrunk(case, _fewer, fails),
+    shrink=shrinking(_fewer),
     same_mistake=True,
     hints=[
         "Read the draft as a stranger would. What can you make it do without knowing the key?",
