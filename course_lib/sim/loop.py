@@ -25,10 +25,11 @@ class Standstill(Exception):
 class VirtualLoop(asyncio.BaseEventLoop):
     """Time starts at 0, and passes only by sleeping. Timers that tie fire in the order set.
 
-    It has no sockets. Where a real loop waits for them in `select`, this one moves its clock.
+    It has no sockets. Where a real loop waits for them, this one moves its clock.
     """
 
     _ready: deque[asyncio.Handle]  # the base class's callbacks for this round
+    _stopping: bool
 
     def __init__(self) -> None:
         self.now = 0.0
@@ -38,24 +39,24 @@ class VirtualLoop(asyncio.BaseEventLoop):
         self._tickets = itertools.count()
         self._pools: dict[object, asyncio.Semaphore] = {}
         self._news = threading.Event()  # set when a thread has scheduled a callback
-        self._selector = self
         super().__init__()
         # nest_asyncio swaps `asyncio.Task` for a class that newer Pythons' timeouts do not know.
         self.set_task_factory(lambda loop, work, **options: Task(work, loop=loop, **options))
         _simulation.set(self)
 
-    def select(self, timeout: float | None) -> None:
-        """The base class calls this once a round, with None if no callback is ready."""
-        if self._advance(idle=timeout is None):
+    def _run_once(self) -> None:
+        """One round, which the base class repeats until it is stopped."""
+        ready = self._ready
+        if self._advance(idle=not (ready or self._stopping)):
             self._news.wait(0.02)  # briefly, because a thread cannot be stopped while it waits
             self._news.clear()
+        for _ in range(len(ready)):
+            if not (handle := ready.popleft())._cancelled:
+                handle._run()
 
     def _write_to_self(self) -> None:
         if not self._news.is_set():  # which is much quicker than setting it again
             self._news.set()
-
-    def _process_events(self, events: None) -> None:
-        """There are no sockets to serve."""
 
     def time(self) -> float:
         return self.now
@@ -70,13 +71,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
 
     def _advance(self, idle: bool) -> bool:
         """Fire the timers that are due, first jumping to them if idle. True: wait for a thread."""
-        while self._timers and self._timers[0][2].cancelled():
-            heapq.heappop(self._timers)
-        if idle and self.working:
-            return True
-        if idle and not self._timers:
-            raise Standstill
         if idle:
+            while self._timers and self._timers[0][2].cancelled():
+                heapq.heappop(self._timers)
+            if self.working:
+                return True
+            if not self._timers:
+                raise Standstill
             self.now = max(self.now, self._timers[0][0])
         while self._timers and self._timers[0][0] <= self.now:
             self._ready.append(heapq.heappop(self._timers)[2])
