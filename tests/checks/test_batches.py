@@ -1,12 +1,13 @@
-"""Grading's shortcuts change no observation and no verdict."""
+"""The checks' shortcuts change no observation and no verdict."""
 
 import time
 
 import pytest
 
 from course_lib.checks import Exercise, Fault
+from course_lib.checks.engine import observing
 from course_lib.checks.engine.judging import judge_all
-from course_lib.checks.engine.observing import observe_all, observe_each, requests_for
+from course_lib.checks.engine.observing import observe_all
 
 CASES = [{"n": n, "criteria": ["odd" if n % 2 else "even"]} for n in range(12)]
 ECHO = Exercise(
@@ -28,14 +29,15 @@ def hang():
 
 @pytest.mark.parametrize("place", [0, 5, 11])
 @pytest.mark.parametrize("act", [lambda: 1 / 0, lambda: print("hello"), hang])
-def test_a_batch_blames_the_same_case(act, place):
+def test_a_batch_blames_the_same_case(act, place, monkeypatch):
     def answer(n):
         return act() if n == place else n
 
     def outline(observations):
         return [each | {"failure": "failure" in each} for each in observations]
 
-    batched = observe_each(ECHO, answer, requests_for(ECHO, CASES), batch_seconds=0.05)
+    batched = observe_all(ECHO, answer, CASES)
+    monkeypatch.setattr(observing, "BATCH_SECONDS", 0)
     assert outline(batched) == outline(observe_all(ECHO, answer, CASES))
 
 

@@ -173,8 +173,9 @@ class Connection(sqlite3.Connection):
 class Database:
     """A file in WAL mode, which every process of a run opens."""
 
-    def __init__(self, path: Path, own: sqlite3.Connection) -> None:
-        self._path, self._own = path, own
+    def __init__(self, path: Path, own: sqlite3.Connection, nothing: sqlite3.Connection) -> None:
+        self._path, self._own, self._nothing = path, own, nothing
+        nothing.execute("VACUUM")  # gives it a first page
         own.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL")
 
     def connect(self, watcher: Watcher) -> Connection:
@@ -182,9 +183,7 @@ class Database:
         return Context().run(Connection, self._path, watcher)
 
     def empty(self) -> None:
-        with closing(sqlite3.connect(":memory:")) as nothing:
-            nothing.execute("VACUUM")  # gives it a first page
-            nothing.backup(self._own)
+        self._nothing.backup(self._own)
 
     def is_locked(self) -> bool:
         """Whether a process that wanted to write would have to wait."""
@@ -200,9 +199,12 @@ def temporary_database() -> Iterator[Database]:
     """While it lasts, `sqlite3.Cursor(db)` makes a cursor that is watched too."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "engine.db")
-        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as own:
+        with (
+            closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as own,
+            closing(sqlite3.connect(":memory:")) as nothing,
+        ):
             vars(sqlite3)["Cursor"] = Cursor
             try:
-                yield Database(path, own)
+                yield Database(path, own, nothing)
             finally:
                 vars(sqlite3)["Cursor"] = PlainCursor

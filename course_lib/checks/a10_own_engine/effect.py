@@ -46,7 +46,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(FAULTS, *(each | {"send": "lost"} for each in values), pay | later, *values * 2)
     effects = [move("effect", *pair) for pair in confusable_pairs(chance)]
     yield scene(KEYS, *effects, effects[0] | later)
-    for first in lost, down, late:
+    for first in lost, late:  # `down` leaves what a crash before `send` does, as in the pairs above
         yield scene(CRASHES, first, pay, pay, trouble="crash", downtime=2 * DAY)
     yield scene(CRASHES, pay, mail, pay, trouble="crash", downtime=30)
     for first, second in (pay, pay), (down, pay), (down, lost), (lost, down):

@@ -1,7 +1,8 @@
 """From observations to a verdict. No code of the student's runs here."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -49,6 +50,20 @@ class Verdict:
         return len(self.met) / len(self.exercise.criteria)
 
 
+@contextmanager
+def _collecting_only_new_objects() -> Iterator[None]:
+    """Searching all that a kernel holds for garbage takes longer than most checks."""
+    ours = not gc.get_freeze_count()
+    if ours:
+        gc.freeze()
+    try:
+        yield
+    finally:
+        if ours:
+            gc.unfreeze()
+
+
+@_collecting_only_new_objects()
 def assess(exercise: Exercise, answer: object, *, seed: int = 0, key: object = None) -> Verdict:
     """Make the cases, observe and judge, all in this process."""
     cases = list(exercise.cases(seed))
@@ -56,6 +71,7 @@ def assess(exercise: Exercise, answer: object, *, seed: int = 0, key: object = N
     return _shrunk(verdict, answer, key)
 
 
+@_collecting_only_new_objects()
 def assess_until_fault(
     exercise: Exercise,
     answer: object,

@@ -15,6 +15,7 @@ from course_lib.sim import Stuck
 from course_lib.sim.watchdog import Stopwatch, within
 
 SKIPPED = ("The answer does not finish.", "It was not run.")
+BATCH_SECONDS = 0.02  # cases that start within this share a thread, which costs more than many do
 
 
 class Observation(TypedDict):
@@ -49,12 +50,9 @@ def requests_for(exercise: Exercise, cases: Iterable[Case]) -> list[Request]:
 
 
 def observe_each(
-    exercise: Exercise, answer: object, requests: Sequence[Request], batch_seconds: float = 0
+    exercise: Exercise, answer: object, requests: Sequence[Request]
 ) -> Generator[Observation, None, None]:
-    """The observations, as they are made. A case is skipped once a hang has lost all it tests.
-
-    Cases that start within `batch_seconds` share a thread, which costs more than a quick case does.
-    """
+    """The observations, as they are made. A case is skipped once a hang has lost all it tests."""
     untouched = is_untouched(answer)
     hung_on: set[object] = set()
     allowed = max(exercise.seconds_in_all, exercise.seconds)
@@ -73,7 +71,7 @@ def observe_each(
                 made = [{"failure": ("The answer is too slow.", evidence), "timed_out": True}]
             else:
                 batch = requests[place : place + 1 if hung_on else None]
-                made, hung = _observe_batch(exercise, prepared, batch, batch_seconds, overall)
+                made, hung = _observe_batch(exercise, prepared, batch, overall)
                 hung_on.update(batch[len(made) - 1].at_stake if hung else ())
             place += len(made)
             yield from made
@@ -99,7 +97,6 @@ def _observe_batch(
     exercise: Exercise,
     answer: Callable[[], object],
     requests: Sequence[Request],
-    batch_seconds: float,
     overall: Stopwatch,
 ) -> tuple[list[Observation], bool]:
     """Observations of the first cases, and whether the answer had to be stopped in the last one.
@@ -114,7 +111,7 @@ def _observe_batch(
         return to_json(exercise.observe(answer(), inputs))
 
     def observe_until_last() -> str:
-        ends = time.monotonic() + batch_seconds
+        ends = time.monotonic() + BATCH_SECONDS
         while True:
             value = copy_context().run(observe, requests[len(earlier)].inputs)
             if output.count or time.monotonic() >= ends or len(earlier) + 1 == len(requests):

@@ -18,6 +18,7 @@ from typing import Any
 MOST_VALUES = 200_000
 MOST_CHARACTERS = 5_000_000
 DEEPEST = 64
+HUGE = 10**300  # a whole number from here on is only named
 
 
 class TooMuch(ValueError):
@@ -40,9 +41,11 @@ def to_json(value: object) -> str:
             raise TooMuch(f"more than {MOST_VALUES:,} values, or nested more than {DEEPEST} deep")
         if value is None or isinstance(value, (str, bool, float)):
             return value
-        if isinstance(value, (int, Integral)):
-            return int(value) if abs(int(value)) < 10**300 else {"other": "a huge number"}
         depth += 1
+        if type(value) is list:  # the commonest container, ahead of the slow tests below
+            return [encode(item, depth) for item in value]
+        if isinstance(value, (int, Integral)):
+            return int(value) if abs(int(value)) < HUGE else {"other": "a huge number"}
         if isinstance(value, (dict, Mapping)):
             return {"dict": [[encode(k, depth), encode(v, depth)] for k, v in value.items()]}
         if isinstance(value, tuple):

@@ -11,8 +11,6 @@ from course_lib.checks.engine.exercise import Case, Exercise
 from course_lib.checks.engine.observing import Observation, Request, observe_each, requests_for
 from course_lib.checks.engine.plain import from_json, to_json
 
-BATCH_SECONDS = 0.02
-
 
 def encode_requests(exercise: Exercise, cases: Sequence[Case], seed: int) -> list[str]:
     """In the grader: a line of JSON for each case."""
@@ -28,6 +26,6 @@ def observe_requests(exercise: Exercise, answer: object, lines: Sequence[str]) -
     requests = [Request(*from_json(line)) for line in lines]
     chance = Random(sum("".join(lines).encode()))  # repeats in a regrade, however sets are ordered
     places = chance.sample(range(len(requests)), len(requests))
-    made = observe_each(exercise, answer, [requests[place] for place in places], BATCH_SECONDS)
+    made = observe_each(exercise, answer, [requests[place] for place in places])
     observations = dict(zip(places, made, strict=True))
     return [observations[place] for place in range(len(requests))]
