@@ -36,7 +36,14 @@ from course_lib.grading.kernel.sandbox import Confinement
 from course_lib.grading.marking import Marked, mark
 from course_lib.grading.merging import Work
 from course_lib.grading.migration import migrated
-from course_lib.grading.records import Record, read_record, record_path, stand_in, write_record
+from course_lib.grading.records import (
+    Record,
+    read_record,
+    record_path,
+    stand_in,
+    worth_keeping,
+    write_record,
+)
 from course_lib.grading.releases import remember_release
 from course_lib.grading.scheme import read_scheme
 from course_lib.grading.session import Crashed, Limits, Trouble, copy_files
@@ -44,6 +51,7 @@ from course_lib.grading.submission import (
     Submission,
     Ungradable,
     digest,
+    list_submitted,
     read_submission,
     side_files,
 )
@@ -141,7 +149,8 @@ class Grader(LoggingConfigurable):
         # The launcher closes first, so that an interrupt ends the kernels which the pool waits for.
         with ThreadPoolExecutor(self.workers) as pool, launcher or Launcher() as started:
             started.preload([module for paper in self.papers for module in paper.imports])
-            waiting, in_doubt = iter(students), {}
+            # Small notebooks are quick to run. With those last, no core waits long at the end.
+            waiting, in_doubt = iter(sorted(students, key=self._size, reverse=True)), {}
             running: set[Future[Outcome]] = set()
             while True:
                 for student in islice(waiting, self.workers + 2 - len(running)):
@@ -236,6 +245,13 @@ class Grader(LoggingConfigurable):
         except users.Unavailable as reason:
             raise CannotConfine(str(reason), [self.assignment]) from None
 
+    def _size(self, student: str) -> int:
+        try:
+            files = list_submitted(self.coursedir, self.assignment, student)
+        except (Ungradable, OSError):  # grading will say why
+            return 0
+        return sum(file.size for file in files)
+
     def _fingerprint(self, work: str) -> str:
         return hashlib.sha256((self.version + work).encode()).hexdigest()
 
@@ -255,4 +271,5 @@ def _add_to(record: Record, marked: Marked) -> None:
     record.reasons |= marked.reasons
     record.errors |= marked.errors
     record.review |= marked.review
-    record.observations |= marked.observations
+    for item, observations in marked.observations.items():
+        record.observations[item] = worth_keeping(marked.verdicts[item], observations)

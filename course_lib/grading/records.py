@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from course_lib.checks.engine.judging import Verdict, judge_all
 from course_lib.checks.engine.observing import Observation
+from course_lib.grading.paper import Check
 
 if TYPE_CHECKING:  # students validate without nbgrader
     from nbgrader.coursedir import CourseDirectory
@@ -43,6 +45,17 @@ class Record:
     fingerprint: str = ""  # a digest of the submission and of all that it was graded with
     assignment: str = ""  # a digest of the assignment as it stood
     work: str = ""  # a digest of the files that were handed in
+
+
+def worth_keeping(verdict: Verdict, observations: list[Observation]) -> list[Observation]:
+    """None of a clean pass, whose observations show nothing and can take megabytes."""
+    return [] if verdict.state == "passed" and not verdict.review else observations
+
+
+def judged_again(check: Check, kept: list[Observation]) -> Verdict:
+    if not kept:
+        return Verdict(check.exercise, "passed", cases=len(check.cases))
+    return judge_all(check.exercise, check.cases, kept, check.key)
 
 
 def record_path(coursedir: "CourseDirectory", assignment: str, student: str) -> Path:

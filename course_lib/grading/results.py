@@ -15,7 +15,7 @@ from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
-from course_lib.checks.engine.judging import Verdict, judge_all
+from course_lib.checks.engine.judging import Verdict
 from course_lib.grading.course import folder_of, submitters
 from course_lib.grading.entries import Entry, read_entries
 from course_lib.grading.finality import (
@@ -34,7 +34,7 @@ from course_lib.grading.intake.unclaimed import list_unclaimed
 from course_lib.grading.intake.write_submission import Receipt, receipts_of
 from course_lib.grading.migration import migrated
 from course_lib.grading.paper import Item
-from course_lib.grading.records import Status, read_record, record_path
+from course_lib.grading.records import Status, judged_again, read_record, record_path
 from course_lib.grading.scheme import all_items, read_scheme
 
 LATE = "Canvas marks this submission as late. No points are taken off."
@@ -88,7 +88,7 @@ class Mark:
         check, record = self.item.check, read_record(self.record) if self.record else None
         if not (check and record and self.item.id in record.observations):
             return None
-        return judge_all(check.exercise, check.cases, record.observations[self.item.id], check.key)
+        return judged_again(check, record.observations[self.item.id])
 
 
 @dataclass(frozen=True)

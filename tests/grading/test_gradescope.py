@@ -109,6 +109,11 @@ def test_run_autograder_gives_the_scores_of_course_grade(room, top):
     assert marks[0].verdict.faults["negative numbers"].evidence in results["tests"][0]["output"]
 
 
+def test_a_right_answer_is_reported_as_passed(room, submit):
+    results = submit({"tiny.ipynb": as_file(room.notebook())})
+    assert "double: passed." in results["tests"][0]["output"]
+
+
 def test_there_is_a_result_even_if_the_grader_dies(top):
     assert "stopped before" in run_autograder(top, "false")["output"]
 

@@ -7,6 +7,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from course_lib.grading.records import read_record
+
 FULL = {"double": 4, "triple": 2, "colours": 2, "square_test": 1}
 DOUBLE = "def double(n):\n    return 2 * n"
 WRONG = "def double(n):\n    return n"
@@ -309,6 +311,12 @@ def test_a_verdict_holds_the_counterexample(graded):
     [(criterion, fault)] = graded["half right"].marks[0].verdict.faults.items()
     assert (criterion, fault.misconception) == ("negative numbers", "The product is wrong.")
     assert fault.evidence in cells(graded["half right"])["double_check"].outputs[0].text
+
+
+def test_a_pass_is_stored_without_its_observations(graded):
+    mark = graded["right"].marks[0]
+    assert read_record(mark.record).observations[mark.item.id] == []
+    assert (mark.verdict.state, mark.verdict.score) == ("passed", 1)
 
 
 def test_a_flood_is_not_kept(graded):

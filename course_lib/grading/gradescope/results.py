@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from course_lib.checks.engine.judging import judge_all
 from course_lib.checks.engine.report import as_text
 from course_lib.grading.paper import Item, Paper
-from course_lib.grading.records import Record
+from course_lib.grading.records import Record, judged_again
 from course_lib.grading.scheme import all_items
 
 Results = dict[str, Any]
@@ -65,8 +64,7 @@ def _feedback(item: Item, record: Record) -> Iterator[str]:
     if item.code:
         yield record.reasons.get(item.id, "The test passes.")
     if item.check:
-        check, observations = item.check, record.observations[item.id]
-        verdict = judge_all(check.exercise, check.cases, observations, check.key)
+        verdict = judged_again(item.check, record.observations[item.id])
         yield as_text(verdict)
         evidence: dict[str, str] = {}
         for fault in verdict.faults.values():
@@ -74,7 +72,7 @@ def _feedback(item: Item, record: Record) -> Iterator[str]:
         for misconception in list(evidence)[1:]:
             yield f"Also: {misconception}\n{evidence[misconception]}"
         if verdict.faults:
-            yield f"The lesson for this is {check.exercise.lesson}."
+            yield f"The lesson for this is {verdict.exercise.lesson}."
 
 
 def _test(name: str, score: float, output: str, **more: object) -> Results:
