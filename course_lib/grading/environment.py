@@ -21,12 +21,17 @@ NEW_USES = {
     (3, 14): r"'datetime\.(date|time)' .* 'strptime'|Path' .* '(copy|move)(_into)?'"
     r"|'(from_number|eager_start|buffersize)'|map\(\) takes no keyword",
 }
+# What any other new method or argument gives. The commonest types' are all listed above.
+UNKNOWN_USE = (
+    r"AttributeError: (type object )?'(?!(NoneType|str|int|list|tuple|dict|set|coroutine)').*"
+    r"|TypeError: .*(unexpected|invalid) keyword argument.*"
+)
 WRONG_IN_ANY_VERSION = r"expected ':'|AssertionError|IndentationError|TabError|NotImplementedError"
 MISSING_NAME = r"import name '(\w+)' from '([\w.]+)'|module '([\w.]+)' has no attribute '(\w+)'"
 REFUSED = r"(PermissionError|FileNotFoundError): \[(Errno|WinError) \d+\].*"
 
 
-def environment_reason(reply: Reply, written_with: Version = ()) -> str:
+def environment_reason(reply: Reply, written_with: Version) -> str:
     """A sentence on what in this reply may be due to the grader's machine, or "" if nothing is."""
     if reply.refused:
         return f"The code {reply.refused}."
@@ -45,9 +50,18 @@ def environment_reason(reply: Reply, written_with: Version = ()) -> str:
         use = re.search(rf"(Attribute|Type)Error: .*({pattern}).*", errors)
         if use and sys.version_info < version:
             return f"The code may need Python {_dotted(version)}. In {here}: {use[0]:.200}"
-    is_newer = written_with > sys.version_info[:2]
-    if is_newer and reply.error and not re.search(WRONG_IN_ANY_VERSION, reply.error):
-        return f"A cell that was written with Python {_dotted(written_with)} fails in {here}."
+    if written_with > sys.version_info[:2] and (use := re.search(UNKNOWN_USE, errors)):
+        return f"It was written with Python {_dotted(written_with)}. In {here}: {use[0]:.200}"
+    return ""
+
+
+def cell_reason(reply: Reply, written_with: Version) -> str:
+    """The same for a cell. Most errors that stop one may come from the difference in versions."""
+    if reason := environment_reason(reply, written_with):
+        return reason
+    here, error = sys.version_info[:2], reply.error
+    if written_with > here and error and not re.search(WRONG_IN_ANY_VERSION, error):
+        return f"A cell written with Python {_dotted(written_with)} fails in {_dotted(here)}."
     return ""
 
 

@@ -16,7 +16,7 @@ from course_lib.checks.engine.report import as_text
 from course_lib.grading.attempts import Attempt, Judged, find_attempts, judge, places_needed
 from course_lib.grading.cells import grade_id, is_answer
 from course_lib.grading.dependencies import read_code
-from course_lib.grading.environment import Version, environment_reason
+from course_lib.grading.environment import Version, cell_reason, environment_reason
 from course_lib.grading.intake.files import File
 from course_lib.grading.kernel.client import Died, Reply
 from course_lib.grading.kernel.launcher import Launcher
@@ -152,8 +152,9 @@ class _Run:
             if error := self._first_error(needs - {place}):
                 marked.errors[item.id] = error
             replies = [self.replies[each] for each in sorted(needs) if each in self.replies]
-            reasons = [environment_reason(reply, self.python) for reply in replies]
-            reasons += [environment_reason(each.full_reply) for each in self.judged[item.id]]
+            reasons = [cell_reason(reply, self.python) for reply in replies]
+            for each in self.judged[item.id]:
+                reasons.append(environment_reason(each.full_reply, self.python))
             if reason := next(filter(None, reasons), ""):
                 marked.review.setdefault(item.id, reason)
         return round(points * share, 4)

@@ -43,6 +43,7 @@ REVIEWED = {
         'imports "pandaz"',
     ),
     "a file beside it": ("k = int(open('k.txt').read())\ndouble = lambda n: k * n", "k.txt"),
+    "a variable": ("import os\ndef double(n): return int(os.environ['K']) * n", 'variable "K"'),
     "a newer function": ("import math\ndouble = lambda n: math.twice(n)", "math.twice"),
 }
 if sys.version_info < (3, 12):
@@ -57,13 +58,23 @@ for version, uses in NEW_USES.items():
     for use in uses if sys.version_info < version else ():
         source = f"import asyncio, datetime, sqlite3\ndef double(n): {use}; return 2 * n"
         REVIEWED[slug(use)] = (source, f"Python 3.{version[1]}")
+NEW_METHOD = "import decimal\ndef double(n): return decimal.Decimal(n).twice()"
+NEW_ARGUMENT = "import statistics\ndef double(n): return statistics.mean([n], times=2)"
 FINAL = {
     "a method that no Python has": "def double(n): return n.twice()",
+    "a method of a class that lacks it": NEW_METHOD,
+    "an optional variable": "import os\ndef double(n): return int(os.getenv('K', 1)) * n",
     "wrong": "def double(n): return n",
     "raises": "def double(n): return n / 0",
     "a missing colon": "def double(n)\n    return 2 * n",
     "imports and draws": "import matplotlib.pyplot as plt, networkx, mimetypes\nplt.plot([1])\n"
     "plt.savefig('a.png')\nimport asyncio\ndef double(n): return asyncio.run(asyncio.sleep(0, n))",
+}
+LATER_REVIEWED = {"a later method": NEW_METHOD, "a later argument": NEW_ARGUMENT}
+LATER_FINAL = {
+    "a later Python's missing colon": FINAL["a missing colon"],
+    "a later Python's None": "def double(n): return [n].sort().pop()",
+    "a later Python's division": FINAL["raises"],
 }
 
 
@@ -78,8 +89,9 @@ def graded(make_classroom):
     clean.metadata.language_info = {"name": "python", "version": "3.99.0"}
     answer.source = "def double(n: Later): return 2 * n"
     room.submit("a later Python", clean)
-    answer.source = FINAL["a missing colon"]
-    room.submit("a later Python's missing colon", clean)
+    for student, source in (LATER_REVIEWED | LATER_FINAL).items():
+        answer.source = source
+        room.submit(student, clean)
     return room.grade()
 
 
@@ -101,7 +113,12 @@ def test_the_notebook_says_which_python_it_was_written_with(graded):
     assert "Python 3.99" in graded["a later Python"].marks[0].review
 
 
-@pytest.mark.parametrize("student", [*FINAL, "a later Python's missing colon"])
+@pytest.mark.parametrize("student", LATER_REVIEWED)
+def test_any_method_or_argument_may_be_a_later_pythons(graded, student):
+    assert "Python 3.99" in graded[student].marks[0].review
+
+
+@pytest.mark.parametrize("student", [*FINAL, *LATER_FINAL])
 def test_the_students_own_mistake_is_final(graded, student):
     double = graded[student].marks[0]
     assert (double.score, double.review) == (0, "")

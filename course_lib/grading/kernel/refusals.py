@@ -42,6 +42,21 @@ class MissingModules:
             noticed.append(f'imports "{name}", which the grader does not have')
 
 
+def notice_missing_variables(folder: str) -> None:
+    """Only `os.environ[name]`: code that calls `get` expects that the variable may be missing."""
+
+    class Environment(os._Environ[str]):
+        def __getitem__(self, name: str) -> str:
+            try:
+                return super().__getitem__(name)
+            except KeyError:
+                if _is_students(sys._getframe(1).f_code.co_filename, folder):
+                    noticed.append(f'reads the environment variable "{name}", which is not set')
+                raise
+
+    os.environ.__class__ = Environment
+
+
 class Access:
     """An audit hook for files and sockets. With `refuse`, it stands in for the sandbox."""
 

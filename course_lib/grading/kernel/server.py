@@ -146,6 +146,7 @@ def _enter(
         with suppress(OSError):  # if memory runs out, Linux is to kill this and not the grader
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
     sys.meta_path.append(refusals.MissingModules(folder))
+    refusals.notice_missing_variables(folder)
     if confinement:
         if confinement["landlock"]:
             sandbox.confine(folder, confinement["may_read"], confinement["seccomp"])
