@@ -1,11 +1,15 @@
 """A newcomer's slips with asyncio are named, and errors that only look like them are not."""
 
 import asyncio
+import gc
+import warnings
 
 import pytest
 
 from course_lib import simulate
+from course_lib.checks.a5_steps import check
 from course_lib.checks.engine.errors import explain
+from course_lib.checks.engine.judging import assess
 
 
 async def plain_with_on_a_timeout():
@@ -56,3 +60,16 @@ def test_diagnosis(answer, diagnosis):
     with pytest.raises((TypeError, RuntimeError)) as raised:
         simulate(answer())
     assert diagnosis in explain(raised.value)[0]
+
+
+def test_a_missing_await_does_not_warn_under_a_later_cell():
+    async def keep_trying(call, *limits, **more):
+        tries = [asyncio.sleep(1)]
+        tries.append(tries)  # so that only the garbage collector frees it
+        return tries[0].result
+
+    gc.collect()
+    assert assess(check.exercises["keep_trying"], keep_trying).faults
+    with warnings.catch_warnings(record=True, action="always") as later:
+        gc.collect()
+    assert not later

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
+from course_lib.checks.engine.containing import quiet
 from course_lib.checks.engine.errors import ENVIRONMENT
 from course_lib.checks.engine.exercise import UNJUDGED as UNJUDGED
 from course_lib.checks.engine.exercise import Case, Exercise, Fault, Mistake
@@ -59,6 +60,8 @@ def _collecting_only_new_objects() -> Iterator[None]:
     try:
         yield
     finally:
+        with quiet():  # or a coroutine that was never awaited warns under some later cell
+            gc.collect()
         if ours:
             gc.unfreeze()
 
