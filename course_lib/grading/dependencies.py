@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ DEFINED = re.compile(r"^(?:(?:async )?def |class |(?=\w+ = ))(\w+)", re.MULTILIN
 IMPORTED = re.compile(r"^(?:from \S+ )?import (.+)", re.MULTILINE)
 WORD = re.compile(r"\w+")
 UNPARSABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)
+_PARSING = threading.Lock()  # `ast.parse` is not thread-safe before Python 3.11.8
 
 warnings.filterwarnings("ignore", module="<submitted>")  # the instructor cannot mend those
 
@@ -36,10 +38,11 @@ def as_python(source: str) -> str:
 
 def parse(source: str) -> ast.Module:
     """A cell's syntax tree."""
-    try:
-        return ast.parse(source, "<submitted>")
-    except SyntaxError:  # IPython's transformer is slow, and few cells need it
-        return ast.parse(as_python(source), "<submitted>")
+    with _PARSING:
+        try:
+            return ast.parse(source, "<submitted>")
+        except SyntaxError:  # IPython's transformer is slow, and few cells need it
+            return ast.parse(as_python(source), "<submitted>")
 
 
 def read_code(source: str) -> Code:
