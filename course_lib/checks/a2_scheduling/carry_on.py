@@ -14,6 +14,7 @@ from course_lib.checks.authoring.graph_exercises import shrink_graph
 from course_lib.checks.authoring.renaming import renamed
 from course_lib.checks.authoring.shapes import awaitable, expect
 from course_lib.checks.authoring.timed_graphs import describe_timed, random_timed, timed, watched
+from course_lib.checks.graphs import Graph
 from course_lib.graph import topo_sort
 from course_lib.plots import plot_timelines
 from course_lib.sim import block
@@ -51,7 +52,8 @@ RESULTS = {show(result): result for result in ODD} | {"<an iterator>": iter([])}
 
 
 def _case(graph: Case, *criteria: str, failing: str = "", error: str = "ServiceDown") -> Case:
-    return graph | example(*criteria, raises=dict.fromkeys(failing.split(), error), returns={})
+    raises = dict.fromkeys(failing.split(), error)
+    return graph | example(*criteria, raises=raises, returns={}, sharing=[])
 
 
 @renamed
@@ -67,6 +69,9 @@ def cases(seed: int) -> Cases:
         yield _case(pair, CALLS) | {"returns": {"fetch": result}}
         yield _case(beside, SURVIVES, failing="remind") | {"returns": {"tax": result}}
     yield _case(pair | {"tasks": pair["tasks"] | {"parse": {"deps": ["fetch", "fetch"]}}}, CALLS)
+    twins = "scan -> parse -> post", "fetch -> match -> post"
+    two_uses = timed(*twins, scan=5, fetch=10, parse=5, match=5, post=5)
+    yield _case(two_uses, CALLS) | {"sharing": ["parse", "match"]}
     uneven = timed("scan -> parse -> post", vendor=60, scan=10, parse=10, post=10, remind=5)
     yield _case(uneven, PROMPT, SURVIVES, failing="remind")
     yield _case(timed("fetch -> parse", fetch=5.0123, parse=5), PROMPT)  # between a poller's looks
@@ -85,7 +90,26 @@ def cases(seed: int) -> Cases:
 def describe(case: Case) -> str:
     events = [f"{show(name)} raises {error}" for name, error in case["raises"].items()]
     events += [f"{show(name)} returns {result}" for name, result in case["returns"].items()]
+    events += [f'{show(case["sharing"])} have the same "fn"'] if case["sharing"] else []
     return describe_timed(case) + (f", where {' and '.join(events)}" if events else "")
+
+
+def _with_functions(tasks: Graph, sharing: list[str], results: dict[str, object]) -> Graph:
+    """Give each task a real `async def`. Those in `sharing` get the same one."""
+
+    def function(first: str, *others: str) -> object:
+        async def job(*inputs: object) -> object:
+            fits = (n for n in others if [results[d] for d in tasks[n]["deps"]] == list(inputs))
+            return await tasks[next(fits, first)]["fn"](*inputs)
+
+        return job
+
+    shared = dict.fromkeys(sharing, function(*sharing)) if sharing else {}
+    return {name: task | {"fn": shared.get(name) or function(name)} for name, task in tasks.items()}
+
+
+def _other_work_ends(case: Case) -> float:
+    return float(sum(case["durations"].values()) + 60)
 
 
 async def observe(answer: Any, case: Case) -> object:
@@ -101,16 +125,22 @@ async def observe(answer: Any, case: Case) -> object:
 
     calls: list[Call] = []
     polled = _hurry_if_polling(case)
+    tasks = _with_functions(watched(case, calls, results, errors), case["sharing"], results)
+    # As in a notebook, the loop has other work, which the runner must not wait for.
+    bystander = asyncio.create_task(asyncio.sleep(_other_work_ends(case)))
     try:
-        report = await awaitable(answer(watched(case, calls, results, errors)), "`carry_on`")
+        report = await awaitable(answer(tasks), "`carry_on`")
     except Exception as error:
         if not from_a_task(error):
             raise
         evidence = f"`carry_on` raised {type(error).__name__} instead of returning its report."
         raise Mistake("A task's error gets out of the runner.", evidence) from None
+    finally:
+        bystander.cancel()
     for call in calls:
         due = [results[dep] for dep in case["tasks"][call["task"]]["deps"]]
         call["same"] = list(map(id, call["inputs"])) == list(map(id, due))
+        call["alike"] = repr(call["inputs"]) == repr(tuple(due))
     calls = [{"end": now()} | call | {"inputs": repr(call["inputs"])} for call in calls]
     return {"report": report, "calls": calls, "polled": polled(), "ended": now()}
 
@@ -153,6 +183,8 @@ def _faults(case: Case, seen: Any) -> Faults:
         yield from _about_task(case, name, first)
     if seen["ended"] > (last := max((c["end"] for c in seen["calls"]), default=0)) + ROUNDING:
         why = f"The last task ended at {last:g} s, and `carry_on` returned at {seen['ended']:g} s."
+        if abs(seen["ended"] - _other_work_ends(case)) < ROUNDING:
+            why += " Wait only for your own tasks: the event loop has others."
         yield Fault("The runner waits after all the tasks have ended.", why, PROMPT)
     try:
         states = expect(seen["report"], dict[str, str])
@@ -193,7 +225,8 @@ def _about_task(case: Case, name: str, calls: dict[str, Call]) -> Faults:
         yield Fault("A task runs without all its inputs.", why, SKIPS if case["raises"] else None)
     else:
         if not call["same"]:
-            why = f"{task} needs {show(deps)}, and got {call['inputs']}. A copy will not do."
+            why = f"{task} needs {show(deps)}, and got {call['inputs']}."
+            why += " A copy will not do." if call["alike"] else ""
             yield Fault("A task's arguments are not the results, in `deps` order.", why, CALLS)
         if call["start"] > (ready := max(ends.values(), default=0)) + ROUNDING:
             why = f"{start}, but it had all that it needs at {ready:g} s."
@@ -207,7 +240,7 @@ exercise = observed_exercise(
     lesson="06_limits_and_failure",
     criteria=[CALLS, PROMPT, SURVIVES, SKIPS, REPORTS],
     cases=cases,
-    inputs=["tasks", "durations", "raises", "returns"],
+    inputs=["tasks", "durations", "raises", "returns", "sharing"],
     observe=observe,
     judge=judge,
     describe=describe,
