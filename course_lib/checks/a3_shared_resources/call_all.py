@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from itertools import starmap
 from random import Random
 from typing import Any
 
@@ -26,6 +27,11 @@ def _case(criterion: str, apis: list[str], seconds: list[int], total: int, **lim
     return example(criterion, REPLIES, calls=calls, limits=limits, total=total)
 
 
+def _label(api: str, invoice: str) -> str:
+    """A name for the call that no other call has."""
+    return f"{show(api) if ' ' in api else api} {invoice}"
+
+
 def cases(seed: int) -> Cases:
     yield _case(ONE, ["tax"] * 3, [6, 2, 3], 9, tax=2)
     yield _case(SEVERAL, ["tax", "tax", "bank"], [4, 3, 2], 9, tax=1, bank=1)
@@ -36,6 +42,9 @@ def cases(seed: int) -> Cases:
     yield _case(ONE, [], [], 1, tax=1)
     odd = {("tax", f"INV-{n}"): (125 - n, reply) for n, reply in enumerate(ODD_REPLIES)}
     yield _case(ONE, [], [], 9, tax=7) | {"calls": odd}
+    for glue in "", *" :/-_|,.#":  # two calls that are equal if each is joined into one text
+        alike = {("tax", f"eu{glue}7"): (2, "first"), (f"tax{glue}eu", "7"): (1, "second")}
+        yield _case(SEVERAL, [], [], 9, **{api: 1 for api, _ in alike}) | {"calls": alike}
     chance = Random(seed)
     for size in range(4, 16):
         for criterion, count in (ONE, 1), (SEVERAL, 3), (TOTAL, 2), (TOTAL, 4):
@@ -43,6 +52,7 @@ def cases(seed: int) -> Cases:
             total = chance.randrange(1, sum(limits.values())) if criterion == TOTAL else 20
             apis = chance.choices(list(limits), k=size)
             yield _case(criterion, apis, chance.choices(range(1, 5), k=size), total, **limits)
+    yield _case(SEVERAL, ["tax"] * 64 + ["bank"] * 2, [5] * 64 + [1] * 2, 10, tax=8, bank=1)
     yield _case(ONE, ["tax"] * 120, [2] * 120, 130, tax=115)
 
 
@@ -53,7 +63,7 @@ async def observe(answer: Any, case: Case) -> object:
         if (pair := (api, invoice)) not in case["calls"]:
             raise Mistake("A call is made that was not asked for.", f"It is {show(pair)}.")
         seconds, reply = case["calls"][pair]
-        spans.append((f"{api} {invoice}", now(), now() + seconds))
+        spans.append((_label(api, invoice), now(), now() + seconds))
         return await asyncio.sleep(seconds, reply)
 
     slow_down_polling()
@@ -63,7 +73,7 @@ async def observe(answer: Any, case: Case) -> object:
 
 def judge(case: Case, seen: Any) -> Faults:
     spans = [Span(*span) for span in seen["spans"]]
-    if sorted(made := [span.task for span in spans]) != sorted(map(" ".join, case["calls"])):
+    if sorted(made := [span.task for span in spans]) != sorted(starmap(_label, case["calls"])):
         raise Mistake("Not every call is made exactly once.", f"The calls made are {show(made)}.")
     if fault := next(_misused_places(case, spans), None):
         yield drawn(replace(fault, criterion=case["criteria"][0]), spans)
@@ -76,7 +86,7 @@ def judge(case: Case, seen: Any) -> Faults:
 
 
 def _misused_places(case: Case, spans: list[Span]) -> Faults:
-    api_of = {f"{api} {invoice}": api for api, invoice in case["calls"]}
+    api_of = {_label(api, invoice): api for api, invoice in case["calls"]}
     limits, total = case["limits"], case["total"]
     for call in spans:
         busy, api, at = under_way(spans, call.start), api_of[call.task], clock(call.start)

@@ -19,6 +19,7 @@ from course_lib.sim.watchdog import Watched
 READS = "reads off the loop, one scan for each licence"
 SAVES, FAILS = "saves at once, without holding a licence", "stops cleanly after a failure"
 KINDS = ValueError, FileNotFoundError, TimeoutError, ConnectionError, RuntimeError, KeyError
+SLOW_START = {"first_save": 30}  # so that the saves do not end in the order in which they began
 ERRORS = {kind.__name__: kind for kind in (*KINDS, Exception)}
 
 
@@ -26,7 +27,8 @@ def _case(criterion: str, seconds: list[int], licences: int, *bad: int, error: s
     """A bad scan takes 0.999 s longer, so that it fails just before something else happens."""
     scans: Any = {f"scan-{n}": (time, f" Text of scan-{n}\n") for n, time in enumerate(seconds, 1)}
     scans |= {f"scan-{n}": (round(seconds[n - 1] + 0.999, 3), error or "ValueError") for n in bad}
-    return example(criterion, scans=scans, licences=licences, saving=0 if criterion == READS else 4)
+    saving = 0 if criterion == READS else 4
+    return example(criterion, scans=scans, licences=licences, saving=saving, first_save=None)
 
 
 def cases(seed: int) -> Cases:
@@ -36,6 +38,7 @@ def cases(seed: int) -> Cases:
     yield _case(FAILS, [2, 6], 2, 1)
     yield from (_case(FAILS, [1, 2, 2], 2, 1, error=error) for error in ERRORS)
     yield _case(FAILS, [2, 0], 1, 2)
+    yield _case(FAILS, [1, 2, 3], 3, 3) | SLOW_START
     yield from (_case(FAILS, [1, 2, 4, 4], licences, 1, 2) for licences in (2, 4))
     yield _case(READS, [], 1)
     yield _case(READS, [125, 1], 3)
@@ -43,12 +46,13 @@ def cases(seed: int) -> Cases:
     yield _case(FAILS, [1, 125], 2, 1) | {"saving": 400}
     for text in "", "Paid":
         scans = {"a.png": (2, text), "A.png": (3, text)}
-        yield _case(SAVES, [], 1) | {"scans": scans}
+        yield _case(SAVES, [], 1) | {"scans": scans} | SLOW_START
         yield _case(FAILS, [], 3) | {"scans": scans | {"b.png": (1, "ValueError")}}
     chance = Random(seed)
     for size in 3, 4, 6, 8:
         seconds, licences = chance.choices(range(1, 7), k=size), chance.randint(2, size // 2 + 1)
         yield from (_case(criterion, seconds, licences) for criterion in (READS, SAVES))
+        yield _case(SAVES, seconds, licences) | SLOW_START
         for bad in [[n + 1] for n in range(size)] + [chance.sample(range(1, size + 1), 2)]:
             yield _case(FAILS, seconds, licences, *bad, error=chance.choice(list(ERRORS)))
     yield from (_case(SAVES, [1] * 14, licences) | {"saving": 20} for licences in (12, 1))
@@ -57,6 +61,7 @@ def cases(seed: int) -> Cases:
 async def observe(answer: Any, case: Case) -> object:
     seen: dict[str, Any] = {"reads": [], "saves": [], "raised": None, "on_loop": []}
     time, loop_thread, errors = asyncio.get_running_loop().time, threading.current_thread(), []
+    first_save = iter([case["first_save"] or case["saving"]])
 
     def read(scan: str) -> object:
         if not isinstance(threading.current_thread(), Watched):
@@ -73,12 +78,14 @@ async def observe(answer: Any, case: Case) -> object:
 
     async def save(scan: str, text: str) -> None:
         start = now()
-        await asyncio.sleep(case["saving"])
+        await asyncio.sleep(next(first_save, case["saving"]))
         seen["saves"].append((scan, text, start, now()))
 
     slow_down_polling()
     try:
-        await awaitable(answer(list(case["scans"]), read, save, case["licences"]))
+        call = awaitable(answer(list(case["scans"]), read, save, case["licences"]))
+        [ended], _ = await asyncio.wait([asyncio.ensure_future(call)])  # it is not the only task
+        ended.result()
     except Exception as error:
         if not errors:
             raise
@@ -157,7 +164,8 @@ def describe(case: Case) -> str:
         f"{scan} ({seconds} s{f', raises {text}' if text in ERRORS else '' if text else ', blank'})"
         for scan, (seconds, text) in case["scans"].items()
     ]
-    return f"licences={case['licences']} and the scans {', '.join(scans) or '[]'}"
+    slow = f", where the first save takes {case['first_save']} s" if case["first_save"] else ""
+    return f"licences={case['licences']} and the scans {', '.join(scans) or '[]'}{slow}"
 
 
 exercise = observed_exercise(
@@ -165,7 +173,7 @@ exercise = observed_exercise(
     lesson="06_limits_and_failure",
     criteria=[READS, SAVES, FAILS],
     cases=cases,
-    inputs=["scans", "licences", "saving"],
+    inputs=["scans", "licences", "saving", "first_save"],
     observe=observe,
     judge=judge,
     describe=describe,

@@ -20,6 +20,7 @@ from course_lib.runner import clock
 WINDOW, LINES = "keeps to the window with one-line invoices", "counts lines, in order of arrival"
 BUSY, MIXED = "waits out a 429 and sends again", "does all of that at once"
 MOST_REQUESTS = 200
+TWINS_INVOICE = "INV-0"  # sent through a second limiter, which has a quota of its own
 
 
 class Request(NamedTuple):
@@ -36,13 +37,15 @@ def _case(criterion: str, quota: int, per: float, arrivals: Any, *busy: Any) -> 
     in_order = sorted(arrivals, key=lambda arrival: arrival[0])
     step = 1 if len(arrivals) < 5 else 37  # so that the ids do not always give the order away
     invoices = {f"INV-{n * step % 101}": arrival for n, arrival in enumerate(in_order, 1)}
-    return example(criterion, invoices=invoices, quota=quota, per=per, busy=busy, no_waits=0)
+    office = {"quota": quota, "per": per, "busy": busy, "no_waits": 0}
+    return example(criterion, invoices=invoices, **office, twin=False)
 
 
 def cases(seed: int) -> Cases:
     yield _case(WINDOW, 2, 10, [(0, 1)] * 3)
     yield _case(WINDOW, 2, 10, [(0, 1), (8, 1), (11, 1), (12, 1)])
     yield _case(WINDOW, 1, 10, [(0, 1), (1, 1), (2, 1), (45, 1)])
+    yield _case(WINDOW, 1, 10, [(1, 1)]) | {"twin": True}
     yield _case(LINES, 5, 10, [(0, 3), (0, 3)])
     yield _case(LINES, 5, 10, [(0, 3), (1, 4), (2, 1)])
     yield _case(LINES, 5, 10, [(0, 2), (3, 2), (4, 5), (5, 1)])
@@ -70,6 +73,8 @@ def cases(seed: int) -> Cases:
             edges = sorted(chance.sample(times, 6)) if criterion in (BUSY, MIXED) else []
             yield _case(criterion, quota, per, arrivals, *zip(edges[::2], edges[1::2], strict=True))
     yield _case(MIXED, 6, 10, [(0, 2), (1, 4), (2, 5), (3, 1), (30, 6)], (1, 4), (13, 27))
+    spells = [(start + second, start + second + 1) for start in (0, 30, 60) for second in range(25)]
+    yield _case(BUSY, 5, 10, [(0, 1), (30, 1), (60, 1)], *spells)
     yield _case(WINDOW, 1, 1 / 16, [(0, 1)] * 2)
     yield _case(WINDOW, 1, 130, [(0, 1), (125, 1)])
     yield _case(WINDOW, 40, 3, [(number // 30, 1) for number in range(45)])
@@ -90,6 +95,8 @@ async def observe(answer: Any, case: Case) -> object:
     replies: dict[str, object] = {}
 
     async def send(invoice: dict[str, Any]) -> dict[str, object]:
+        if invoice["id"] == TWINS_INVOICE:
+            return _receipt(TWINS_INVOICE)
         if len(requests) == MOST_REQUESTS:  # an answer that retries without waiting
             patience.reschedule(now())
             await asyncio.sleep(inf)
@@ -114,6 +121,9 @@ async def observe(answer: Any, case: Case) -> object:
     answer(send, 1, 999)  # another limiter, which must share nothing with the first
     try:
         async with asyncio.timeout(None) as patience:
+            if case["twin"]:
+                twin = answer(send, case["quota"], case["per"])
+                await awaitable(twin({"id": TWINS_INVOICE, "lines": 1}), "`submit`")
             await asyncio.gather(*(caller(name, *it) for name, it in case["invoices"].items()))
     except TimeoutError:
         if not patience.expired():
@@ -192,7 +202,9 @@ def _picture(case: Case, requests: list[Request]) -> Picture:
 
 def describe(case: Case) -> str:
     arrivals = ", ".join(f"{lines} at {clock(at)}" for at, lines in case["invoices"].values())
-    return f"quota={case['quota']}, per={case['per']} and invoices with these lines: {arrivals}"
+    text = f"quota={case['quota']}, per={case['per']} and invoices with these lines: {arrivals}"
+    twin = ", after a separate limiter with the same arguments has sent 1 at 0:00"
+    return text + twin if case["twin"] else text
 
 
 exercise = observed_exercise(
@@ -200,7 +212,7 @@ exercise = observed_exercise(
     lesson="06_limits_and_failure",
     criteria=[WINDOW, LINES, BUSY, MIXED],
     cases=cases,
-    inputs=["invoices", "quota", "per", "busy", "no_waits"],
+    inputs=["invoices", "quota", "per", "busy", "no_waits", "twin"],
     observe=observe,
     judge=judge,
     describe=describe,
