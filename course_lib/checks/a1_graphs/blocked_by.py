@@ -24,6 +24,8 @@ def _case(tasks: Graph, failed: str, extra: str | None = None) -> Case:
 def cases(seed: int) -> Cases:
     yield _case(graph("fetch -> parse -> post"), "parse")
     yield _case(graph("fetch -> clean -> chart"), "fetch")
+    # The same names with other arrows, in case an answer remembers an earlier graph.
+    yield _case(graph("fetch -> parse", "post -> parse"), "post")
     yield _case(graph("tax -> post", "match -> post", "match -> audit"), "match")
     yield _case(graph("fetch -> parse -> post", "fetch -> scan -> pay"), "parse") | example(ONLY)
     yield from (_case(graph("fetch -> parse", "remind"), last) for last in ("parse", "remind"))

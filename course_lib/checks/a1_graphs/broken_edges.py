@@ -23,6 +23,8 @@ def notes(case: Case) -> dict[str, str]:
 
 def cases(seed: int) -> Cases:
     yield _case(PAIRS, graph("fetch -> parse"), "parse", "fetch")
+    # The same names with other arrows, in case an answer remembers an earlier graph.
+    yield _case(PAIRS, graph("fetch", "parse -> fetch"), "fetch", "parse")
     yield _case(PAIRS, graph("fetch -> parse", "remind"), "fetch", "remind", "parse")
     yield _case(ALL, graph("fetch -> parse -> post"), "post", "parse", "fetch")
     yield _case(ALL, graph("tax -> post -> pay", "match -> post"), "post", "pay", "tax", "match")

@@ -21,6 +21,8 @@ def _case(criterion: str, tasks: Graph, changed: list[str], wanted: list[str]) -
 def cases(seed: int) -> Cases:
     chain = graph("fetch -> parse -> post")
     yield _case(STALE, chain, ["parse"], ["post"])
+    # The same names with other arrows, in case an answer remembers an earlier graph.
+    yield _case(STALE, graph("fetch", "parse -> fetch", "post"), ["parse"], ["fetch"])
     yield _case(WANTED, graph("fetch -> parse -> post -> pay"), ["parse"], ["post"])
     yield _case(WANTED, graph("fetch -> parse", "fetch -> scan"), ["scan"], ["parse"])
     yield _case(SEVERAL, graph("parse -> post", "tax -> pay"), ["tax", "parse"], ["post", "pay"])

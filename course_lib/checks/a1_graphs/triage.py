@@ -25,6 +25,8 @@ def _case(criterion: str, tasks: Graph, *absent: str) -> Case:
 def cases(seed: int) -> Cases:
     yield _case(UNKNOWN, graph("fetch -> post", "tax -> post", "tax -> audit"), "tax")
     yield _case(CYCLES, graph("fetch -> match -> approve -> match"))
+    # The same names with other arrows, in case an answer remembers an earlier graph.
+    yield _case(CYCLES, graph("fetch -> match -> approve"))
     yield _case(CYCLES, graph("remind -> remind", "scan -> parse -> totals -> scan"))
     yield _case(BEHIND, graph("notify", "match -> approve -> match", "approve -> post -> notify"))
     yield _case(BEHIND, graph("notify", "pay", "tax -> post -> pay -> notify", "scan"), "tax")

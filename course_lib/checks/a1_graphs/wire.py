@@ -8,6 +8,7 @@ from typing import Any
 from course_lib.checks import Case, Cases, Fault, Faults, example, expect, observed_exercise, show
 from course_lib.checks.authoring.crossing import dropping
 from course_lib.checks.authoring.graph_cases import long_chain, random_graphs
+from course_lib.checks.graphs import Graph
 from course_lib.graph import GraphError, validate_dag
 
 TASKS = "makes a task of each function"
@@ -24,6 +25,13 @@ def _case(criterion: str, *signatures: str) -> Case:
     """A signature that is given twice stands for the same function twice."""
     body = "entry = 0" if criterion == ORDER else "..."  # a local variable is no parameter
     return example(criterion, signatures=list(signatures), body=body)
+
+
+def _with_setting(chance: Random, tasks: Graph, name: str) -> str:
+    """At most one dependency, and a setting that is named after a task and may be keyword-only."""
+    needs = tasks[name]["deps"][:1]
+    setting = chance.choice([other for other in tasks if other not in needs])
+    return f"{name}({', '.join([*needs, chance.choice(['', '*, ']) + setting])}=None)"
 
 
 def cases(seed: int) -> Cases:
@@ -52,7 +60,7 @@ def cases(seed: int) -> Cases:
         deps = {name: ", ".join(dict.fromkeys(task["deps"])) for name, task in tasks.items()}
         yield _case(TASKS, *(f"{name}()" for name in deps))
         yield _case(ORDER, *(f"{name}({deps[name]})" for name in deps))
-        yield _case(SETTINGS, *(f"{name}({chance.choice([*deps])}=None)" for name in deps))
+        yield _case(SETTINGS, *(_with_setting(chance, tasks, name) for name in tasks))
         name = max(deps, key=lambda name: len(deps[name]))  # it needs the most
         others = [f"{other}({deps[other]})" for other in deps if other != name]
         for stranger in "unknown", name:  # at any place among its parameters

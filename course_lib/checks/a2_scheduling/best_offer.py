@@ -19,6 +19,9 @@ USELESS = "returns None when no offer helps, and only then"
 def cases(seed: int) -> Cases:
     beside = timed("fetch -> parse", fetch=40, parse=40, audit=60)
     yield beside | example(CRITICAL, offers={"audit": 10, "parse": 30})
+    # The same names with other arrows, in case an answer remembers an earlier graph.
+    rewired = timed("fetch -> audit", fetch=40, parse=40, audit=60)
+    yield rewired | example(CRITICAL, offers={"audit": 10, "parse": 30})
     chain = timed("scan -> parse", scan=30, parse=90)
     for scan, parse in (10, 85), (25, 50), (20, 80 - TINY), (20 - TINY, 80):
         yield chain | example(CRITICAL, offers={"scan": scan, "parse": parse})

@@ -21,6 +21,8 @@ def cases(seed: int) -> Cases:
     for tax in 20, 50, 12.5, 50 - TINY, 50 / 3:
         yield timed("tax -> post", "match -> post", tax=tax, match=50, post=10) | example(BESIDE)
     yield timed("fetch -> parse", fetch=30, parse=30, remind=20) | example(ENDS)
+    # The same names with other arrows, in case an answer remembers an earlier graph.
+    yield timed("remind -> fetch", fetch=30, parse=30, remind=20) | example(ENDS)
     for alone in timed(scan=5), timed(scan=90_000, audit=90_000 - TINY, remind=20):
         yield alone | example(ENDS)
     chain = "scan -> parse -> post", "vendor -> post"

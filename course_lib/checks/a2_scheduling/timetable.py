@@ -42,6 +42,8 @@ def _ending_together(chance: Random, lanes: int) -> Case:
 
 def cases(seed: int) -> Cases:
     yield _case(URGENT, 2, timed(audit=10, remind=10, scan=30))
+    # The same names with other arrows, in case an answer remembers an earlier graph.
+    yield _case(URGENT, 2, timed("scan -> audit", audit=10, remind=10, scan=30))
     yield _case(URGENT, 2, timed("scan -> parse", audit=20, remind=20, scan=10, parse=30))
     yield _case(URGENT, 2, timed("scan -> parse -> post", vendor=50, scan=10, parse=10, post=10))
     yield _case(URGENT, 3, timed("tax -> post", "match -> post", post=10, tax=10, match=30))

@@ -51,6 +51,8 @@ def _stories(chance: Random, now: int, names: list[str]) -> Cases:
     yield story(BYTES, False, forged, "It was made with another secret.") | everything
     yield story(BYTES, False, good, "A space has gone from the body.", body=body.replace(b" ", b""))
     yield story(BYTES, False, good, "The body has gained a newline.", body=body + b"\n")
+    renewed = {"keys": {old: {"secret": secrets[unknown], "from": 0, "until": None}}}
+    yield story(BYTES, False, good, "The key of that name has another secret now.") | renewed
     for raw in b"\xff\xfe caf\xe9 ", b"", b"\xef\xbb\xbfa.b,c=\r\n\0", body * 4000:
         text = f"t={now},{old}={mac(old, now, raw)}"
         yield story(BYTES, True, text, "Any bytes may be signed.", body=raw)
@@ -61,10 +63,11 @@ def _stories(chance: Random, now: int, names: list[str]) -> Cases:
         (good[:-1], "The signature is cut short."),
         (good[:-1] + ("0" if good[-1] != "0" else "1"), "The signature's last digit is wrong."),
         (good[:-64] + mac(old).upper(), "The signature is in upper case."),
+        (f"{good[:-1]}%{ord(good[-1]):x}", "The signature's last digit is written as in a URL."),
         (good.replace(",", ";"), "Its parts are not joined by commas."),
     ]:
         yield story(BYTES, False, text, why)
-    for extra, place in product([" ", "\n", '"', "00", "=x", "sha256="], ["before", "after"]):
+    for extra, place in product([*' \n"é€', "00", "=x", "sha256="], ["before", "after"]):
         text = good[:-64] + (extra + mac(old) if place == "before" else mac(old) + extra)
         yield story(BYTES, False, text, f"There is {show(extra)} {place} the signature.")
     for genuine, text, why in [

@@ -25,6 +25,7 @@ SKETCHES: list[tuple[str, str, dict[str, str]]] = [
     (DOUBT, "hold -> post", {"post": "unknown"}),
     (DOUBT, "hold -> match, post", {"post": "unknown", "match": "pure unknown"}),
     (ORDER, "hold -> post", {}),
+    (ORDER, "hold, post -> hold", {}),  # in case an answer remembers an earlier graph
     (ORDER, "post, hold -> post -> accrue", {}),
     (ORDER, "accrue, hold -> tax -> accrue", {"tax": "pure"}),
     (ORDER, "hold -> tax -> accrue -> post, hold -> post, hold -> audit", {}),

@@ -110,8 +110,8 @@ def cases(seed: int) -> Cases:
         stages = [PAYING, CRASHED, PAID] if criterion == REPEATED else [PRICED[:2], CRASHED, TOLD]
         for lines, name, change in product(stages, names, changes):
             yield _case(criterion, PAYMENT, lines, **{name: change})
-    rebranded = {"name": "payout", "change": 'changes the workflow\'s name to "payout"'}
-    for lines in PRICED, [*PAYING, "hold done"], PAID:
+    for name, lines in product(["payout", "Payment"], [PRICED, [*PAYING, "hold done"], PAID]):
+        rebranded = {"name": name, "change": f'changes the workflow\'s name to "{name}"'}
         yield _case(REPEATED, PAYMENT, lines) | rebranded
     yield _case(FORGOTTEN, PAYMENT, TOLD, pay=_removed, hold=_renamed)
     yield _case(EARLY, PAYMENT, PAID, pay=_queued, hold=_queued)

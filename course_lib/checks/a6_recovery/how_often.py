@@ -48,7 +48,7 @@ def cases(seed: int) -> Cases:
     plans = [(kinds, ending) for kinds in product(KINDS, repeat=2) for ending in ENDINGS]
     plans += [(kinds, chance.choice(ENDINGS)) for kinds in product(KINDS, repeat=3)]
     plans += [((UNANSWERED, UNANSWERED, ["?absent"]) * 2, ending) for ending in ENDINGS]
-    plans += [((UNANSWERED,) * 7, [])]
+    plans += [((UNANSWERED,) * 7, ending) for ending in ([], ["?absent"])]
     longer = [[*map(chance.choice, kinds), *ending] for kinds, ending in plans]
     longer += map(list, product(CALLS, repeat=2))
     for criterion in ANSWERS, SILENCES, QUESTIONS:

@@ -75,6 +75,7 @@ def cases(seed: int) -> Cases:
     yield case(TOOLS, " ".join(f"cache:{'x' * 300}{end}" for end in "112"))
     for glue in "", "_":
         yield case(TOOLS, f"a:b{glue}c a:b{glue}c a{glue}b:c", prices={"a": 1, f"a{glue}b": 2})
+    yield case(TOOLS, "search:a search:a fetch:a") | {"one_fn": True}
     yield case(RESULTS, " ".join(f"search:{arg} fetch:{arg}" for arg in FOUND))
     yield case(RESULTS, "search:a") | {"answer": ""}
     for failure in ERRORS:
@@ -121,6 +122,12 @@ async def observe(answer: Any, case: Case) -> dict[str, Any]:
         return _found(name, arg)
 
     tools = {name: {"price": p, "fn": partial(tool, name)} for name, p in case["prices"].items()}
+    if "one_fn" in case:  # it is logged as the tool that the agent has just asked for
+
+        async def any_tool(arg: str) -> object:
+            return await tool(case["script"][len(told) - 1].partition(":")[0], arg)
+
+        tools = {name: entry | {"fn": any_tool} for name, entry in tools.items()}
     result = await awaitable(answer(agent, tools, case["budget"]), "`supervise`")
     returned = now() - START
     await asyncio.sleep(3 * HANGING)  # to see what was left running
@@ -154,6 +161,7 @@ def describe(case: Case) -> str:
     acts[6:-2] = ["and so on"] if len(acts) > 12 else acts[6:-2]
     failing = [c for c in dict.fromkeys(case["script"]) if c.partition(":")[2] in ERRORS]
     notes = [f"; {c} raises {ERRORS[c.partition(':')[2]].__name__}" for c in failing]
+    notes += ['; the tools have the same "fn"'] if "one_fn" in case else []
     answers = f"answers {show(case['answer'])}" if "answer" in case else "answers"
     return (
         f"budget={show(case['budget'])}, the prices {show(case['prices'])},\nand an agent that "
@@ -222,7 +230,7 @@ exercise = observed_exercise(
     lesson="13_model_and_agent_nodes",
     criteria=[STEPS, MONEY, TIME, TOOLS, RESULTS],
     cases=cases,
-    inputs=["script", "prices", "budget", "answer"],
+    inputs=["script", "prices", "budget", "answer", "one_fn"],
     observe=observe,
     judge=judge,
     describe=describe,

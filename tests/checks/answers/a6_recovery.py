@@ -27,7 +27,8 @@ def bounds(journal, keyed, slip=None):
             own = [entry for place, entry in enumerate(own) if entry not in own[:place]]
         kinds = [entry.kind for entry in own]
         if "absent" in kinds and slip != "deaf":
-            own = own[len(kinds) - kinds[::-1].index("absent") :]
+            cut = len(kinds) - kinds[::-1].index("absent")
+            own = own[: max(0, cut - 10) if slip == "clears four" else 0] + own[cut:]
         runs = [e.kind for e in own if e.action == "run" or slip == "questions count"]
         most = runs.count("started") - runs.count("refused") * (slip != "refusals count")
         least = int("done" in kinds)
@@ -60,6 +61,8 @@ def risks(old, new, journal, slip=None):
         invoice = {"vendor": "V", "number": "N", "order": {"number": "O"}}
         instance = Instance("wf-1", "", 1, invoice, None, None, None)
         intent = Entry(0, name, "started")
+        if slip == "any case":
+            workflow = replace(workflow, name=workflow.name.lower())
         return context_for(workflow, instance, History([intent]), intent).key
 
     graph = nx.DiGraph((edge.source, edge.target) for edge in new.edges)
@@ -346,6 +349,7 @@ WRONG = {
         bounds,
         {
             "deaf": "never took it",
+            "clears four": "higher than the journal allows",
             "prefix": "payout",
             "questions count": "counted as a call",
             "refusals count": "the service refused it",
@@ -372,6 +376,7 @@ WRONG = {
             "done only": "would be forgotten",
             "paths only": "under another key",
             "had a key": "under another key",
+            "any case": "under another key",
             "any edit": "harmless change",
             "done too": "harmless change",
             "last line": "under another key",

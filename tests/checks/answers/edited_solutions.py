@@ -3,6 +3,25 @@
 An edit is a text in the solution's cell, and what takes its place.
 """
 
+BEGIN = "### BEGIN SOLUTION"
+OLD_ARROWS = (  # the dependencies that these names had when the answer first met them
+    'deps = globals().setdefault(repr([*tasks]), {n: t["deps"] for n, t in tasks.items()})\n'
+    '    tasks = {n: t | {"deps": deps[n]} for n, t in tasks.items()}'
+)
+ALL_SCANS = "await asyncio.gather(*map(import_one, scans))"
+EVERY_TASK = "await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})"
+ALL_CALLS = "return await asyncio.gather(*(call(api, invoice) for api, invoice in calls))"
+
+
+def saving_apart(key, awaited):
+    """An edit of `import_scans` that keeps its saves in a dict, and waits for some of them."""
+    return (
+        f"await save(scan, text)\n\n    {ALL_SCANS}",
+        f"saves[{key}] = asyncio.create_task(save(scan, text))\n\n    saves = {{}}\n"
+        f"    {ALL_SCANS}\n    await asyncio.gather(*[*saves.values()][{awaited}])",
+    )
+
+
 WRONG = {  # each edit ends with words from the message that it must get
     "broken_edges": [
         ("for name in order:", "for name in order or tasks:", "is taken to break an edge"),
@@ -14,6 +33,7 @@ WRONG = {  # each edit ends with words from the message that it must get
             "    return broken if not order or len(order) > 1 else set()",
             "left out goes unnoticed",
         ),
+        (BEGIN, OLD_ARROWS, "broken edge is missing"),
     ],
     "blocked_by": [
         (
@@ -24,6 +44,7 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("topo_sort(tasks)", "list(tasks) * 5", "An indirect dependant is missing"),
         ("topo_sort(tasks)", "list(tasks) * 10", "An indirect dependant is missing"),
         ('["deps"])', '["deps"][:2])', "direct dependant is missing"),
+        (BEGIN, OLD_ARROWS, "direct dependant is missing"),
     ],
     "wire": [
         (
@@ -87,6 +108,12 @@ WRONG = {  # each edit ends with words from the message that it must get
             'if tasks.get(fn.__name__, {}).get("deps"):',
             "one name are accepted",
         ),
+        (
+            "[p.name for p in parameters if p.default is inspect.Parameter.empty]",
+            "fn.__code__.co_varnames[: max(0, fn.__code__.co_argcount"
+            " - len(fn.__defaults__ or fn.__kwdefaults__ or ()))]",
+            "missing from the dependencies",
+        ),
     ],
     "rerun_plan": [
         ("for name in reversed(order):", "for name in list(tasks) * 4:", "missing from the plan"),
@@ -101,6 +128,7 @@ WRONG = {  # each edit ends with words from the message that it must get
             'needed.update(tasks[name]["deps"][:2])',
             "missing from the plan",
         ),
+        (BEGIN, OLD_ARROWS, "missing from the plan"),
     ],
     "triage": [
         (
@@ -125,6 +153,7 @@ WRONG = {  # each edit ends with words from the message that it must get
             "return behind | causes if tasks else None",
             "that was asked for",
         ),
+        (BEGIN, OLD_ARROWS, "that can run is reported"),
     ],
     "best_offer": [
         (
@@ -148,6 +177,7 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("soonest - total >= 1e-6", "total < min(soonest - 1e-6, 1000)", "helps is turned down"),
         ("soonest - total >= 1e-6", "total < soonest", "count as equal"),
         ("soonest - total >= 1e-6", "round(total, 6) < round(soonest, 6)", "count as equal"),
+        (BEGIN, OLD_ARROWS, "does not shorten the run"),
     ],
     "slack": [
         (
@@ -165,6 +195,7 @@ WRONG = {  # each edit ends with words from the message that it must get
             "min(9999, max(earliest_end.values()))",
             "is negative or infinite",
         ),
+        (BEGIN, OLD_ARROWS, "slack is too small"),
     ],
     "carry_on": [
         (
@@ -219,6 +250,13 @@ WRONG = {  # each edit ends with words from the message that it must get
             'all(results.get(dep, 1) != [] and states[dep] == "done" for dep in deps)',
             "could run never does",
         ),
+        ("return states", f"{EVERY_TASK}; return states", "only for your own tasks"),
+        (
+            'results[name] = await tasks[name]["fn"](*[results[dep] for dep in deps])',
+            'fn = tasks[name]["fn"]; '
+            'results[fn] = await fn(*[results[tasks[dep]["fn"]] for dep in deps])',
+            'have the same "fn"',
+        ),
     ],
     "timetable": [
         ("free = workers -", "free = min(workers,10) -", "while a task is ready"),
@@ -228,6 +266,7 @@ WRONG = {  # each edit ends with words from the message that it must get
         ("ends[name] <= now}", "ends[name] <= now + 1}", "its dependency has ended"),
         ("reversed(topo_sort(tasks))", "list(tasks) * 3", "urgent has to wait"),
         ("ready[:free]", "ready[: min(free, 3)]", "a task is ready"),
+        (BEGIN, OLD_ARROWS, "before its dependency has ended"),
     ],
     "conflicts": [
         ('set(tasks[writer]["writes"])', 'set(tasks[writer]["writes"][:2])', "a writer is missed"),
@@ -286,6 +325,21 @@ WRONG = {  # each edit ends with words from the message that it must get
             "await asyncio.wait_for(send(api, invoice), 30)",
             "The answer raises TimeoutError",
         ),
+        *(
+            (
+                ALL_CALLS,
+                f"jobs = {{{glue!r}.join(c): asyncio.create_task(call(*c)) for c in calls}}\n"
+                f"    return [await jobs[{glue!r}.join(c)] for c in calls]",
+                "reply for each call",
+            )
+            for glue in ["", " ", ":"]
+        ),
+        (
+            "    async def call(api, invoice):\n        async with places[api], proxy:",
+            "    queue = asyncio.Semaphore(total + 20)\n\n"
+            "    async def call(api, invoice):\n        async with queue, places[api], proxy:",
+            "is room for it",
+        ),
     ],
     "import_scans": [
         (
@@ -316,6 +370,10 @@ WRONG = {  # each edit ends with words from the message that it must get
             "asyncio.wait_for(asyncio.to_thread(read, scan), 30)",
             "The answer raises TimeoutError",
         ),
+        (*saving_apart("scan", "-1:"), "still under way"),
+        (*saving_apart("scan", "-licences:"), "still under way"),
+        (*saving_apart("text", ":"), "still under way"),
+        (ALL_SCANS, f"{ALL_SCANS}; {EVERY_TASK}", "deadlocks"),
     ],
     "limited": [
         (
@@ -355,6 +413,13 @@ WRONG = {  # each edit ends with words from the message that it must get
                 "                    break"
             ),
             "invoice is given up",
+        ),
+        ("def limited", "import functools\n@functools.cache\ndef limited", "a separate limiter"),
+        (
+            'await asyncio.sleep(reply["retry_after"])',
+            'queue.refusals = getattr(queue, "refusals", 0) + 1; '
+            'await asyncio.sleep(reply["retry_after"] if queue.refusals <= 50 else per)',
+            "longer than it has to",
         ),
     ],
     "replay_times": [
@@ -447,6 +512,14 @@ WRONG = {  # each edit ends with words from the message that it must get
             '(key["from"] <= now if key["until"] is None else now < key["until"])',
             "not in force now",
         ),
+        ('encode(errors="replace")', 'encode("ascii", "ignore")', "forged delivery is accepted"),
+        ('encode(errors="replace")', 'encode("latin-1")', "raises UnicodeEncodeError"),
+        (
+            'header.split(",")',
+            '__import__("urllib.parse").parse.unquote(header).split(",")',
+            "as in a URL",
+        ),
+        ('key["secret"]', 'globals().setdefault(name, key["secret"])', "another secret now"),
     ],
     "classify": [
         (
@@ -605,6 +678,7 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
     ],
     "undo_plan": [
+        (BEGIN, OLD_ARROWS.replace("tasks", "steps"), "one that was built on it"),
         ('["deps"])', '["deps"][:2])', "a final one was built on it"),
         ('== "final" or', '== "final" and not must_stay or', "a final one was built on it"),
     ],
@@ -648,6 +722,7 @@ WRONG = {  # each edit ends with words from the message that it must get
         ),
         ("made.count", "made[-10:].count", "a third time"),
         ('> budget["cents"]', '> (budget["cents"] or 999)', "more than what is left"),
+        ("(name, arg)", '(tools[name]["fn"], arg)', 'have the same "fn"'),
     ],
     "event_key": [
         ("(channel, *", '(channel, delivery["sent_at"] // 86400, *', "one attempt to the next"),
@@ -670,6 +745,9 @@ WRONG = {  # each edit ends with words from the message that it must get
 }
 
 RIGHT = {
+    "carry_on": [
+        ("results = {}", 'results = {}; labels = [t["fn"].__name__ for t in tasks.values()]'),
+    ],
     "limited": [
         (
             "await asyncio.sleep(max(0, expires - now()))",
@@ -685,6 +763,7 @@ RIGHT = {
                 "        async with licence:"
             ),
         ),
+        saving_apart("scan", ":"),
     ],
     "payment_ids": [
         (
