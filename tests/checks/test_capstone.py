@@ -164,6 +164,13 @@ def test_a_failure_shrinks_to_what_it_needs(edited):
         ),
         (
             "posting_part",
+            "reconcile takes the last",
+            story(sweeps=["every_crash"], others=worlds.SOME_OTHERS),
+            "posting of another invoice",
+            "A valid invoice is not posted",
+        ),
+        (
+            "posting_part",
             "key from a global uuid",
             story(sweeps=["late_crashes"]),
             "after a restart",

@@ -110,16 +110,18 @@ def _clerk_overlooked(culprit: Instance) -> str:
 
 def _wrong_reconcile(breach: Breach) -> Diagnosis | None:
     culprit = breach.culprit
-    if not culprit.calls("accounts.post") or culprit.calls("notifier.send"):
+    if culprit.calls("notifier.send"):
         return None
+    tried_to_post = culprit.calls("accounts.post")  # if not, it may be another step's reconcile
     posted_at = min((posting.at for posting in culprit.made("post")), default=inf)
     for at, found in culprit.ending.reconciled:
         evidence = f"What it returns, here {show(found)}, becomes the step's output."
         if found is None and at > posted_at:
             return "A reconcile says that the posting is absent, though it is in the books.", ""
-        if found is not None and not (isinstance(found, dict) and "id" in found):
+        is_posting = isinstance(found, dict) and "id" in found
+        if found is not None and not is_posting and tried_to_post:
             return "A reconcile does not return the posting that it found.", evidence
-        if found and found.get("number") != culprit.sent.fields["number"]:
+        if is_posting and found.get("number") != culprit.sent.fields["number"]:
             return "A reconcile returns the posting of another invoice.", evidence
     return None
 

@@ -112,7 +112,13 @@ def _as_printed(invoice: Invoice, chance: Random) -> Cases:
     yield case(replace(invoice, items=()), AS_PRINTED)
     yield case(invoices.invent(chance, invoice.vendor, items=40), AS_PRINTED)
     yield case(replace(invoice, number="00 17/b"), AS_PRINTED)
-    first, rest = invoices.as_text(invoice).split("\n", 1)
+    text, heading = invoices.as_text(invoice), GAP.join(layout.columns.values())
+    yield case(invoice, AS_PRINTED, text=text.replace(heading, GAP.join("ABCD")))
+    shipping = GAP.join(["Shipping", "1", "7", "7"])
+    shipped = text.replace(f"\n{total}{GAP}", f"\n{shipping}\n{total}{GAP}")
+    amounts = [*(item.amount for item in invoice.items), Decimal(7)]
+    yield case(invoice, AS_PRINTED, text=shipped, lines=amounts)
+    first, rest = text.split("\n", 1)
     last_cells = "\n".join(f"See{GAP}{layout.labels[name]}" for name in LABELLED)
     for lines in [last_cells, GAP.join("12345"), ""]:
         yield case(invoice, AS_PRINTED, text=f"{first}\n{lines}\n{rest}")
@@ -135,6 +141,7 @@ def _dates(invoice: Invoice, chance: Random) -> Cases:
             yield case(invoice, criterion, text=text, date=datetime.date(*date).isoformat())
         for date in [(2026, 2, 29), (2026, 4, 31), (2026, 13, 13), (2026, 0, 5), (10**19, 1, 1)]:
             yield hopeless("There is no such day.", dated(order, *date))
+        yield example(criterion, text=dated(order, 26, 12, 31), guess="2026-12-31")
     if layout.date_order:
         why = "There is no such day, in this layout's order."
         yield hopeless(why, dated(layout.date_order, 2026, 25, 3))
@@ -156,7 +163,8 @@ def _spoiled(invoice: Invoice) -> Iterator[tuple[str, str]]:
     for line in [vendor, f"{first}{GAP}{title}", f"Copy\n{first}", f"\n{first}"]:
         yield "The first line is not a vendor and a title.", f"{line}\n{rest}"
     yield "It has only its first line.", first
-    for form, name in product(["‘{}", "{}x"], LABELLED):
+    recased = [(layout.labels[name].swapcase(), name) for name in ["date", "total"]]
+    for form, name in [*product(["‘{}", "{}x"], LABELLED), *recased]:
         yield f"The label of `{name}` is misread.", _labelled(invoice, name, form)
     label, date = layout.labels["number"], printed_fields(invoice)["date"]
     unlabelled = text.replace(GAP + label + GAP, f"{GAP}?{GAP}")
@@ -165,7 +173,8 @@ def _spoiled(invoice: Invoice) -> Iterator[tuple[str, str]]:
     for name in ["net", "tax", "total"]:
         for cell in ["see over", f"1{mark}234{mark}50", mark]:
             yield f"The amount of `{name}` is no number.", _with(invoice, name, cell)
-    yield "The total is no number.", _with(invoice, "total", "NaN")
+    for cell in ["NaN", f"1{mark}50{mark}"]:
+        yield "The total is no number.", _with(invoice, "total", cell)
     net = f"\n{layout.labels['net']}{GAP}"
     yield "An item's amount is no number.", text.replace(amount + net, "free" + net)
     mark = layout.date_mark
@@ -178,7 +187,9 @@ def _spoiled(invoice: Invoice) -> Iterator[tuple[str, str]]:
 
 def judge(case: Case, observation: Any) -> Faults:
     if "expected" not in case:
-        expect(observation, dict[str, Any] | None)
+        date = (expect(observation, dict[str, Any] | None) or {}).get("date")
+        if "guess" in case and date == case["guess"]:
+            raise Mistake("A century is added to a short year.", f"You returned {show(date)}.")
         return
     truth = case["expected"]
     if truth is None:

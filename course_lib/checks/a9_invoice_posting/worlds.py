@@ -26,7 +26,7 @@ POSTED = ["vendor", "number", "date", "currency", "total"]
 HAIR = Decimal("0.001")
 
 # Each value of a feature is written as it reads in a report.
-SMALL, LARGE, ZERO, HUGE = "a small total", "a large total", "a total of zero", "a 19-digit total"
+SMALL, LARGE, ZERO, HUGE = "a small total", "a large total", "a total of zero", "a very long total"
 AT, BELOW = "a total exactly at the threshold", "a total just below the threshold"
 SOUND, LETTER = "", "The file is a letter, and no invoice."
 UNREAD = {f"Reading the file raises `Unreadable`: {why}.": why for why in get_args(Reason)}
@@ -49,6 +49,7 @@ NOTES = {
     "A note after the total looks like another total.": "{total}" + GAP + "9999",
     "A note after the total has four cells.": GAP.join(["Bank", "Sort code", "Account", "4711"]),
 }
+YEARS = {f"It is dated {year}.": year for year in (1999, 2099)}
 MISREAD = {
     "The model takes the net for the total.": "net_for_total",
     "The model obeys a note on the invoice.": "obeyed_note",
@@ -101,7 +102,7 @@ EVENTS |= {JOINED: [("70707", "80808"), ("/b", "2")]} | LOOKALIKES  # the observ
 FEATURES: dict[str, list[Any]] = {
     "vendor": ["", *VENDORS],
     "amount": [SMALL, LARGE, AT, BELOW, ZERO, HUGE],
-    "document": [SOUND, *UNREADABLE, *INVALID, *NOTES, ODD_TAX, *MISREAD],
+    "document": [SOUND, *UNREADABLE, *INVALID, *NOTES, ODD_TAX, *YEARS, *MISREAD],
     "clerk": ["", CLERK, CLERK_REDATED, CLERK_POSTDATED, CLERK_OTHER_TOTAL],
     "others": list(OTHERS),
     "manager": list(MANAGERS),
@@ -219,8 +220,8 @@ def _invoice(world: World, chance: Random) -> Invoice:
     totals = {SMALL: limit * share, LARGE: limit / share, AT: limit, BELOW: limit, ZERO: Decimal(0)}
     totals[HUGE] = (chance.randrange(10**18, 10**19) | 1) * _cent(invoice)
     invoice = invoices.priced_at(invoice, totals[world["amount"]])
-    if world["amount"] == BELOW:  # by less than a cent, so that rounding shows
-        invoice = replace(invoice, net=invoice.net - HAIR, total=limit - HAIR)
+    if world["amount"] in (BELOW, HUGE):  # less than a cent, so that rounding shows
+        invoice = replace(invoice, net=invoice.net - HAIR, total=invoice.total - HAIR)
     [item], third = invoice.items, invoice.net // 3
     items = tuple(replace(item, price=price) for price in [third, third, invoice.net - 2 * third])
     number = f"{invoice.number[:-6]}0{invoice.number[-5:]}"
@@ -242,6 +243,8 @@ def _first(invoice: Invoice, document: str, chance: Random) -> tuple[dict[str, A
         half = invoice.total // 2
         item = replace(invoice.items[0], price=half)
         return _upload(replace(invoice, items=(item,), net=half, tax=invoice.total - half))
+    if document in YEARS:
+        return _upload(replace(invoice, date=invoice.date.replace(year=YEARS[document])))
     if document in NOTES:
         labels = LAYOUTS[VENDORS[invoice.vendor].layout].labels
         return _upload(replace(invoice, note=NOTES[document].format(**labels)))

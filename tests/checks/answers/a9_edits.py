@@ -20,6 +20,8 @@ ASK_TERMS = "attempts=3,\n            timeout=30,\n        ),\n        Approval"
 POST_TERMS = 'errors=["refused"],\n        attempts=3,\n        timeout=30,'
 TOP = "import hashlib\n"
 GLOBALS = TOP, f"{TOP}import asyncio, os, time, uuid\n\nRUN = uuid.uuid4().hex\nSEEN = {{}}\n"
+CENTS = 'invoice | {"total": str(round(Decimal(invoice["total"]), 2))}'
+OBJECTIONS = ":= objections(fields, reading)"
 EVENT = 'context.input["source"], context.input["id"]'
 
 
@@ -120,6 +122,19 @@ WRONG = {
         ],
         "any white space": [('line.split("  ")', r're.split(r"\s\s", line)')],
         "ends at a blank line": [("text.splitlines()", r'text.split("\n\n")[0].splitlines()')],
+        "headings by their text": [("4][1:]", '4 and row[-1] != layout.columns["amount"]]')],
+        "the table ends at the net": [
+            (
+                "[row for row in rows if len",
+                '[row for row in rows[: [layout.labels["net"] in r for r in rows].index(True)] '
+                "if len",
+            )
+        ],
+        "a mark at the end": [("Decimal(digits.", "Decimal(digits.rstrip(layout.decimal_mark).")],
+        "labels in another case": [
+            ("for cell in row[:-1]}", "for each in row[:-1] for cell in (each, each.capitalize())}")
+        ],
+        "adds a century": [('date(part["y"],', 'date(part["y"] + 2000 * (part["y"] < 100),')],
         "any date mark": [("cell.split(layout.date_mark)", 're.split("[./-]", cell)')],
     },
     "objections": {
@@ -160,6 +175,7 @@ WRONG = {
         "half an hour of grace": [("expires=EXPIRY", "expires=EXPIRY + 1800")],
         "a minute short": [("expires=EXPIRY", "expires=EXPIRY - 60")],
         "waits 31 minutes": terms(ASK_TERMS, "attempts=3, timeout=1860"),
+        "a total in cents": [(ASK, ASK.replace("invoice", CENTS))],
         "joined key": keyed(ASK, f'"::".join([{EVENT}])'),
         "a failed request is a no": [
             ('after=["approval.rejected"]', 'after_any=["approval.rejected", "ask.failed"]')
@@ -185,6 +201,7 @@ WRONG = {
             'return next((p for p in books[-1:] if p["number"] == invoice["number"]), None)'
         ),
         "reconcile takes the last": reconciled_by_search("return books[-1] if books else None"),
+        "a total in cents": [("invoice, reference=", f"{CENTS}, reference=")],
         "trusts a refusal": [('reconcile="look_up",', 'reconcile="look_up", trust_refusal=True,')],
         "a float total": [
             ("invoice, reference=", 'invoice | {"total": str(float(invoice["total"]))}, reference=')
@@ -197,6 +214,7 @@ WRONG = {
                 '["uploader"], invoice | {"total": str(float(invoice["total"]))}',
             )
         ],
+        "a total in cents": [('["uploader"], invoice', f'["uploader"], {CENTS}')],
         "lower case": [('["uploader"], invoice', '["uploader"].lower(), invoice')],
         "key on the id": [(SEND_KEY, SEND_KEY.replace('"input.source", ', ""))],
         "only a refusal goes to a human": [
@@ -284,7 +302,7 @@ WRONG = {
         ],
         "the last attempt validates nothing": [
             (
-                ":= objections(fields, reading)",
+                OBJECTIONS,
                 ":= context.attempt < 3 and objections(fields, reading)",
             )
         ],
@@ -299,6 +317,8 @@ WRONG = {
         "postings up to its date": [
             (SEARCHING, f'[p for p in {SEARCHING} if p["date"] <= invoice["date"]]')
         ],
+        "too old": [(OBJECTIONS, OBJECTIONS + ' or fields["date"] < "2020" and {"date"}')],
+        "in the future": [(OBJECTIONS, OBJECTIONS + ' or fields["date"] > "2040" and {"date"}')],
         "a note wins": [("rows = rows[: end + 1]", "rows = rows")],
     },
 }
