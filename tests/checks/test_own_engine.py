@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -99,6 +100,34 @@ def test_each_wrong_engine_is_told_its_own_mistake_first(stage):
     for answer, words in answers.WRONG[stage]:
         verdict = assess_until_fault(check.exercises[stage], answer)
         assert words in next(iter(verdict.faults.values())).misconception
+
+
+def story_of(stage, *edits):
+    """The calls in the story that is drawn for the solution with this slip."""
+    verdict = assess_until_fault(check.exercises[stage], answers.slipped(stage, *edits))
+    return re.findall(r"(\w+)\(", next(iter(verdict.faults.values())).picture().alt)
+
+
+def test_a_race_is_shown_without_the_calls_that_its_failure_does_not_need():
+    loop = (
+        "for job, data in unfinished:",
+        f"job = None\n    for job, data in {answers.AS_THEY_COME}:",
+    )
+    assert story_of("outbox", *loop) == ["accept", "work", "accept"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stage", answers.FUNCTIONS)
+def test_shrinking_tries_no_case_in_which_a_right_engine_breaks_a_rule(stage):
+    exercise, right, chance = check.exercises[stage], answers.slipped(stage), Random(0)
+
+    def fails(case):
+        verdict = assess(replace(exercise, cases=lambda seed: [case], shrink=None), right)
+        assert all("a run with a crash" in fault.evidence for fault in verdict.faults.values())
+        return chance.random() < 0.3
+
+    for case in exercise.cases(0):
+        exercise.shrink(case, fails)
 
 
 def test_the_wrong_engines_get_many_diagnoses():

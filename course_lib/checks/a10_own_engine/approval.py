@@ -58,6 +58,10 @@ def cases(seed: int) -> Iterator[Case]:
     longer, shorter = look | {"patience": 2 * patience}, look | {"patience": 0.5}
     yield scene(EXPIRES, look, shorter, look | just_before, longer | at_deadline, start=0.0)
     yield scene(EXPIRES, shorter, look | {"at": 0.25}, look | {"at": 0.5}, start=9.5 - 2**-24)
+    for wait, now in (9, 10), (10, 9):  # as text, "10.0" comes before "9.0"
+        opened = look | {"patience": wait}
+        yield scene(EXPIRES, opened, yes | {"at": now}, look, start=0.0)
+        yield scene(EXPIRES, opened, look | {"at": now}, start=0.0)
     yield scene(EXPIRES, look | {"patience": patience + 2**-13}, look | at_deadline)
     yield scene(EXPIRES, look | {"patience": 10**8}, yes | {"at": 10**8 - 1})
     yield scene(DECIDES, look, look | {"at": -1}, yes, look)

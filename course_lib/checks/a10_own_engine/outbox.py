@@ -27,6 +27,7 @@ QUEUES = "hands each event's job over, in order"
 KEEPS = "keeps a job until it is finished"
 CRASHES = "loses no job in a crash"
 RACES = "accepts events while other processes accept and work"
+BACKLOG = 1010  # jobs: more than a round number that a pass might stop at
 
 
 def cases(seed: int) -> Iterator[Case]:
@@ -61,7 +62,8 @@ def cases(seed: int) -> Iterator[Case]:
     bugs = [working(down, "not yet", each) for each in ERRORS * 5]
     yield scene(KEEPS, a, b, c, *bugs, *[working(down, "not yet")] * 46, work)  # 101 tries
     events = [move("accept", *pair, n) for n, pair in enumerate(confusable_pairs(chance))]
-    yield scene(QUEUES, *events, working(*["not yet"] * 5), work)
+    backlog = [move("accept", "/", f"n{n}", n, filler=True) for n in range(len(events), BACKLOG)]
+    yield scene(QUEUES, *events, *backlog, working(*["not yet"] * 5), work, events[5])
     yield scene(CRASHES, a, work, a, work, trouble="crash", times=2)
     yield scene(CRASHES, a, b, c, working("done", down), work, trouble="crash")
     yield scene(RACES, a, a | RIVAL, b, changed | RIVAL, work, work, trouble="race")
@@ -110,9 +112,10 @@ def rules(record: Record) -> Iterator[Flaw]:
         yield from _judge_turns(call, turns)
         for request, job in zip(call.requests, turns, strict=True):
             job.handled.append(request)
-        for job in jobs:
+        taken = set(turns)
+        for job in (each for each in jobs if each not in taken and not each.finished(call.end)):
             due = any(each.how == "return" and each.end < call.start for each in job.deliveries)
-            if due and call.how == "return" and not job.finished(call.end) and job not in turns:
+            if due and call.how == "return":
                 yield call.flaw(*_left_out(record, call, job))
 
 
@@ -147,10 +150,11 @@ def _identify(request: Request, unnamed: list[Job], named: dict[str, Job]) -> It
 
 
 def _judge_turns(call: Call, turns: list[Job]) -> Iterator[Flaw]:
+    first_turn: dict[Job, int] = {}
     for place, (request, job) in enumerate(zip(call.requests, turns, strict=True)):
         if place and request.start < call.requests[place - 1].end:
             yield request.flaw("Jobs are handled at the same time.", "Await one after another.")
-        if job in turns[:place]:
+        if first_turn.setdefault(job, place) != place:
             yield request.flaw("One pass handles a job twice.", f"It came back to {job}.")
         if not all(r.cut_off and r.call.how == "crash" for r in job.finished(call.start)):
             yield request.flaw(*_handled_again(job))
@@ -191,6 +195,8 @@ def _left_out(record: Record, call: Call, job: Job) -> tuple[str, str]:
         return "A job leaves the queue before it is finished.", evidence
     if call.requests and call.requests[-1].result is not True:
         return "A job that is not finished holds up the others.", evidence
+    if len(call.requests) > 1:
+        evidence += f" It handled {len(call.requests)} others."
     return "An accepted event's job is not handled.", evidence
 
 

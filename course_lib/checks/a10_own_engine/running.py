@@ -36,7 +36,7 @@ from course_lib.sim.restart import Program, separate_files
 from course_lib.sim.watchdog import within
 
 Move = dict[str, Any]
-MOST_REQUESTS = 1000  # in one call of the student's function
+MOST_REQUESTS = 2000  # in one call of the student's function
 
 
 def failure(name: str) -> BaseException:

@@ -25,6 +25,11 @@ TWINS = [
     "\0b",
 ]
 TWINS += [f"{LONG}1{LONG}", f"{LONG}2{LONG}", "plumless", "buckeroo", "aca", "bab"]
+# Two by two, these ids from source "1" agree in the first 40 bits of SHA-256, SHA-1 or MD5.
+HASH_TWINS = [1293070, 1794754, 194177, 1121529, 1017921, 1645028]  # of the pair as JSON
+HASH_TWINS += [358961, 649617, 12592, 26715, 588293, 842735]  # as JSON with no spaces
+HASH_TWINS += [551372, 983391, 614454, 667933, 467789, 683024]  # of the pair's `repr`
+HASH_TWINS += [1464110, 1526146, 2404582, 3768367, 363976, 441591]  # of the id alone
 JSON_VALUES: list[object] = [None, 0, False, "", [], {}, "007", "null", True, 1.0, 0.1 + 0.2]
 JSON_VALUES += [-(2**70) - 1, " é'\0\n" * 1000, {"error": "no", "result": None, "1": [2.0, {}]}]
 JSON_VALUES += [[["b", 1], ["a", 1]], ["only"], "[]", '{"a": 1}']
@@ -41,12 +46,13 @@ def confusable_names(name: str) -> list[str]:
 
 
 def confusable_pairs(chance: Random) -> list[tuple[str, str]]:
-    """Pairs of texts that become equal if joined, tidied, cut short or read as numbers."""
+    """Pairs of texts that become equal if joined, tidied, hashed, cut short or read as numbers."""
     one, other = f"shop{chance.randrange(100)}", f"e{chance.randrange(1000)}"
     pairs = [(one, other), (other, one)]
     pairs += [(text, other) for text in [*lookalikes(one), *AWKWARD]]
     pairs += [(one, text) for text in [*lookalikes(other), *AWKWARD]]
     pairs += [(one, text) for text in TWINS]
+    pairs += [("1", str(number)) for number in HASH_TWINS]
     pairs += [(f"{one}\0a", other), (f"1{LONG}", LONG), (f"2{LONG}", LONG)]
     pairs += [("0", "a" * 11), ("a" * 10, "a"), ("11", "1"), ("1", "11")]
     for glue in GLUES:  # these stay equal if the glue is doubled to escape it

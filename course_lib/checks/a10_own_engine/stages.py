@@ -11,6 +11,7 @@ from course_lib.checks import Case, Exercise, Fault, Mistake, example
 from course_lib.checks.a10_own_engine.connection import temporary_database
 from course_lib.checks.a10_own_engine.records import Flaw, Record, in_brief
 from course_lib.checks.a10_own_engine.running import Functions, Move, Outside, live
+from course_lib.checks.a10_own_engine.shrinking import shrink
 from course_lib.checks.authoring.crash_runs import Chooser, crash_runs, later_points, recorded_runs
 from course_lib.checks.engine.errors import NOT_UNIQUE
 from course_lib.checks.engine.exercise import Drawing
@@ -18,7 +19,6 @@ from course_lib.plots import plot_crash_grid, plot_story
 from course_lib.sim.restart import Program
 from course_lib.sim.restart.objects import is_own, names_in, reached_from
 
-MOST_RETRIED = 1500  # moves, while a failure is shrunk
 Rules = Callable[[Record], Iterator[Flaw]]
 
 RIVAL, RESTART = {"rival": True}, {"restart": True}
@@ -65,7 +65,8 @@ def stage(
         observe=observe,
         judge=partial(_judge, rules),
         describe=lambda case: f"calls of {', '.join(f'`{each}`' for each in functions)}",
-        shrink=_shrink,
+        shrink=shrink,
+        same_mistake=True,
         seconds=10,
         seconds_in_all=60,
         **rest,
@@ -141,21 +142,3 @@ def _picture(rules: Rules, runs: Any, failed: Record, flaw: Flaw) -> Drawing:
             counts[_label(record)] = Counter(f"done: {in_brief(e.about)}" for e in record.effects)
             counts[_label(record)]["a rule is broken"] = int(bool(_first_flaw(rules, record)))
     return plot_crash_grid(counts, marked=[_label(failed)], story=rows, story_marked=[flaw.place])
-
-
-def _shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
-    """Drop moves by ever smaller handfuls, until `MOST_RETRIED` have been made again.
-
-    Cases with trouble are short already, and an invoice needs its whole script.
-    """
-    if case["times"] or "files" in case:
-        return case
-    moves, size, retried = case["moves"], len(case["moves"]), 0
-    while size > 1:
-        size = (min(size, len(moves)) + 1) // 2
-        for end in range(len(moves), 0, -size):
-            fewer = moves[: max(0, end - size)] + moves[end:]
-            retried += len(fewer)
-            if fewer and retried < MOST_RETRIED and fails(case | {"moves": fewer}):
-                moves = fewer
-    return case | {"moves": moves}

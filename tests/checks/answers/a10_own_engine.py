@@ -90,6 +90,7 @@ SLIPS = {
             "(insert, (source + ':' + event_id, ''))",
         ),
         ("Different events", "id TEXT, UNIQUE", "id STRING, UNIQUE"),
+        ("Different events", "event_id))", "hashlib.sha256(event_id.encode()).hexdigest()[:8]))"),
         ("leaves a transaction open", ADMIT, f'db.execute("BEGIN")\n    {ADMIT}'),
         ("closes a connection", ADMIT, "db.close()\n    return True"),
         ("cannot run one of", "INSERT INTO ledger", "INSERT IN ledger"),
@@ -132,6 +133,18 @@ SLIPS = {
         ),
         ("finished job is handled again", "WHERE NOT done ", ""),
         ("forgotten once its job", "UPDATE jobs SET done = 1", "DELETE FROM jobs"),
+        (
+            "forgotten once its job",
+            "    unfinished =",
+            "    db.execute('DELETE FROM jobs WHERE done AND '\n"
+            "        'rowid < (SELECT max(rowid) FROM jobs) - 100')\n    unfinished =",
+        ),
+        ("job is not handled", "ORDER BY rowid", "ORDER BY rowid LIMIT 1000"),
+        (
+            "Different events",
+            JOB_NAME,
+            "row = hashlib.sha1(json.dumps([source, event_id]).encode()).hexdigest()[:8]",
+        ),
         ("oldest first", "ORDER BY rowid", "ORDER BY job"),
         ("dropped though", FINISH, FINISH.replace("job = ?", "data = ?").replace("job,", "data,")),
         (
@@ -254,6 +267,8 @@ SLIPS = {
         ("key changes", KEY, "uuid.uuid4().hex"),
         ("key changes", KEY, "str(hash((job, name)))"),
         ("share a key", "send(key)", "send(key[:1])", "look_up(key)", "look_up(key[:1])"),
+        ("result of another", KEY, f"{KEY}[:6]"),
+        ("result of another", KEY, "hashlib.md5(repr((job, name)).encode()).hexdigest()[:10]"),
         ("not 1 to 64 letters", KEY, 'f"{job}:{name}"'),
         ("never happened", LOOK_UP, "result = 'sent' if in_doubt else None"),
         ("is not replayed", "if recorded is not None:", "if False:"),
@@ -267,7 +282,8 @@ SLIPS = {
         ),
         ("goes on when the time is up", "deadline <= ?", "deadline < ?"),
         ("goes on when the time is up", "now + patience", "round(now + patience, 6)"),
-        ("never have been asked", "job TEXT PRIMARY KEY, state", "job STRING UNIQUE, state"),
+        ("taken when the time is up", "deadline REAL", "deadline TEXT"),
+        ("reported as refused", "job TEXT PRIMARY KEY, state", "job STRING UNIQUE, state"),
         ("taken when the time is up", "deadline > ?", "deadline >= ?"),
         ("lost to the deadline", "AND state = 'waiting' AND deadline <=", "AND deadline <="),
         ("second verdict", "AND state = 'waiting' AND deadline >", "AND deadline >"),
@@ -402,6 +418,7 @@ RIGHT = {
     for stage in FUNCTIONS
 }
 RIGHT["admit"].append(slipped("admit", "db.execute(insert", "sqlite3.Cursor(db).execute(insert"))
+RIGHT["effect"].append(slipped("effect", KEY, f"{KEY}[:16]"))
 WRONG = {
     stage: [(slipped(stage, *edits), words) for words, *edits in slips]
     for stage, slips in SLIPS.items()
