@@ -53,7 +53,7 @@ RESULTS = {show(result): result for result in ODD} | {"<an iterator>": iter([])}
 
 def _case(graph: Case, *criteria: str, failing: str = "", error: str = "ServiceDown") -> Case:
     raises = dict.fromkeys(failing.split(), error)
-    return graph | example(*criteria, raises=raises, returns={}, sharing=[])
+    return graph | example(*criteria, raises=raises, returns={}, sharing=[], again=False)
 
 
 @renamed
@@ -77,6 +77,7 @@ def cases(seed: int) -> Cases:
     yield _case(timed("fetch -> parse", fetch=5.0123, parse=5), PROMPT)  # between a poller's looks
     yield _case(timed("fetch -> parse", fetch=30 * 86_400, parse=5), SURVIVES)
     yield _case(timed(), REPORTS)
+    yield _case(pair, CALLS) | {"again": True}
     chance = Random(seed)
     for graph in random_timed(chance, 10, range(5, 65, 5), range(3)):  # 0 s: it never awaits
         names = list(graph["tasks"])
@@ -91,6 +92,7 @@ def describe(case: Case) -> str:
     events = [f"{show(name)} raises {error}" for name, error in case["raises"].items()]
     events += [f"{show(name)} returns {result}" for name, result in case["returns"].items()]
     events += [f'{show(case["sharing"])} have the same "fn"'] if case["sharing"] else []
+    events += ["your runner has run this same dict before"] if case["again"] else []
     return describe_timed(case) + (f", where {' and '.join(events)}" if events else "")
 
 
@@ -106,6 +108,20 @@ def _with_functions(tasks: Graph, sharing: list[str], results: dict[str, object]
 
     shared = dict.fromkeys(sharing, function(*sharing)) if sharing else {}
     return {name: task | {"fn": shared.get(name) or function(name)} for name, task in tasks.items()}
+
+
+async def _run_before(answer: Any, tasks: Graph) -> None:
+    """Run the same dict with functions that take no time and note no call."""
+
+    async def at_once(*inputs: object) -> str:
+        return "an earlier run's result"
+
+    real = [(task, task["fn"]) for task in tasks.values()]
+    for task, _ in real:
+        task["fn"] = at_once
+    await awaitable(answer(tasks), "`carry_on`")
+    for task, fn in real:
+        task["fn"] = fn
 
 
 def _other_work_ends(case: Case) -> float:
@@ -129,6 +145,8 @@ async def observe(answer: Any, case: Case) -> object:
     # As in a notebook, the loop has other work, which the runner must not wait for.
     bystander = asyncio.create_task(asyncio.sleep(_other_work_ends(case)))
     try:
+        if case["again"]:
+            await _run_before(answer, tasks)
         report = await awaitable(answer(tasks), "`carry_on`")
     except Exception as error:
         if not from_a_task(error):
@@ -240,7 +258,7 @@ exercise = observed_exercise(
     lesson="06_limits_and_failure",
     criteria=[CALLS, PROMPT, SURVIVES, SKIPS, REPORTS],
     cases=cases,
-    inputs=["tasks", "durations", "raises", "returns", "sharing"],
+    inputs=["tasks", "durations", "raises", "returns", "sharing", "again"],
     observe=observe,
     judge=judge,
     describe=describe,

@@ -203,6 +203,12 @@ WRONG = {  # each edit ends with words from the message that it must get
             "*[results[dep] for dep in deps if len(deps)==1 or results[dep] is not None]",
             "the results, in `deps` order",
         ),
+        (
+            'await tasks[name]["fn"](*[results[dep] for dep in deps])',
+            'await (tasks[name].get("job") or tasks[name].setdefault("job", asyncio.create_task('
+            'tasks[name]["fn"](*[results[dep] for dep in deps]))))',
+            "has run this same dict before",
+        ),
         ("return states", "await asyncio.sleep(1); return states", "all the tasks have ended"),
         (
             "except Exception:",
@@ -747,6 +753,7 @@ WRONG = {  # each edit ends with words from the message that it must get
 RIGHT = {
     "carry_on": [
         ("results = {}", 'results = {}; labels = [t["fn"].__name__ for t in tasks.values()]'),
+        ("settled[name].set()", 'settled[name].set(); tasks[name]["state"] = states[name]'),
     ],
     "limited": [
         (
