@@ -18,7 +18,7 @@ from course_lib.checks.a9_invoice_posting.diagnoses import cause_of
 from course_lib.checks.a9_invoice_posting.mishaps import CRASH, Plan, explore
 from course_lib.checks.a9_invoice_posting.pictures import plot_failure
 from course_lib.checks.a9_invoice_posting.records import Bug, Run
-from course_lib.checks.a9_invoice_posting.rules import DOWNTIME, Breach, breach_in
+from course_lib.checks.a9_invoice_posting.rules import DOWNTIME, Breach, breach_in, swayed
 from course_lib.checks.a9_invoice_posting.stand_ins import PARTS, StandIns, built, naming_flaws
 from course_lib.checks.engine.errors import explain
 from course_lib.sim.crashes import Scenario, Story, World, live_through
@@ -162,6 +162,8 @@ def judge(case: Case, observation: Any) -> Faults:
 
     runs, books = explore(case, recorded), case["books"] + case["booked"]
     breaches = {plan: breach_in(truth, books, plan, run) for plan, run in runs}
+    if undisturbed := dict(runs).get(()):
+        breaches = {p: breaches[p] or swayed(truth, p, run, undisturbed) for p, run in runs}
     if failing := {plan: breach for plan, breach in breaches.items() if breach}:
         plan = min(failing, key=lambda plan: (len(plan), len(failing[plan].culprit.run.events)))
         breach = failing[plan]

@@ -28,6 +28,7 @@ WHAT_HAPPENED = {
     "untold": "An instance completes without its notice.",
     "unsound": "A document that needs a person does not end as needs_human.",
     "misread": "An invoice that the model misreads is neither posted nor left to a person.",
+    "swayed": "A crash or a transient fault changes how the instance ends.",
     "declined": "A manager's rejection does not end the instance as rejected.",
     "expired": "A request that expires does not end the instance as timed_out.",
     "duplicate": "An upload of an invoice that is posted already does not end as rejected.",
@@ -64,7 +65,8 @@ def cause_of(breach: Breach) -> Diagnosis:
     """The cause of the breach, or else what happened."""
     if breach.effect and breach.rule.endswith("twice"):
         return _twice(breach.culprit, breach.effect)
-    finders = [] if breach.effect else [_wrong_reconcile, _bug, _shared_key, _ending]
+    is_plain = breach.effect or breach.rule == "swayed"
+    finders = [] if is_plain else [_wrong_reconcile, _bug, _shared_key, _ending]
     causes = (finder(breach) for finder in finders)
     return next(filter(None, causes), (WHAT_HAPPENED[breach.rule], ""))
 

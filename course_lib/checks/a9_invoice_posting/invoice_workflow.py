@@ -98,6 +98,7 @@ def _pairs(chance: Random) -> Cases:
     for service in ["files", "extraction", "accounts", "notifier"]:
         yield case(service=service)
     yield case(service="approvers", amount=LARGE)
+    yield case(service="extraction", document=worlds.NET_FOR_TOTAL)
     lost_twice = [Mishap(EXTRACT, "time_out", place) for place in (0, 1)]
     yield scenario(PAIRS, chance, *lost_twice, document=worlds.WRONG_TOTAL)
     all_lost = [Mishap(SEARCH, "time_out", place) for place in range(12)]  # yet `post` would work

@@ -15,11 +15,10 @@ CRASH = "crash"
 EFFECTS = ("approvers.ask", "accounts.post", "notifier.send")
 TRANSIENT = ("throttle", "time_out", "lose_reply")
 PERMANENT = ("refuse", "go_down", "commit_and_go_down")
-THROTTLES = 12
 WORDS = invoices.FAULTS | {
     "refuse": "is refused, now and on each repeat",
     "refuse_all": "is refused, as is every later call to that service",
-    "keep_throttling": f"is throttled {THROTTLES} times in a row",
+    "keep_throttling": "is throttled, now and on each repeat",
 }
 
 
@@ -65,7 +64,7 @@ def scripts(plan: Plan) -> dict[str, Iterator[str | None]]:
             if call in refusing or service_of(call) in refusing:
                 yield "refuse"
             elif fault == "keep_throttling":
-                yield from repeat("throttle", THROTTLES)
+                yield from repeat("throttle")
             else:
                 yield fault
 

@@ -122,7 +122,8 @@ def _as_printed(invoice: Invoice, chance: Random) -> Cases:
     last_cells = "\n".join(f"See{GAP}{layout.labels[name]}" for name in LABELLED)
     for lines in [last_cells, GAP.join("12345"), ""]:
         yield case(invoice, AS_PRINTED, text=f"{first}\n{lines}\n{rest}")
-    for name, form in product(LABELLED, ["{}" + GAP + "(1)", ("(1)" + GAP) * 3 + "{}"]):
+    forms = ["{} (1)", "(1) (2) (3) {}", "(1) {} (2) (3)"]
+    for name, form in product(LABELLED, [form.replace(" ", GAP) for form in forms]):
         yield case(invoice, AS_PRINTED, text=_labelled(invoice, name, form))
 
 

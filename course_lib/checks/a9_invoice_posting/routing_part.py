@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from course_lib.cases import invoices
-from course_lib.cases.invoices import PLACES, THRESHOLDS, Services
+from course_lib.cases.invoices import PLACES, THRESHOLDS, VENDORS, Services
 from course_lib.checks import Case, Cases, Exercise, Fault, Faults, example, show
 from course_lib.checks.a9_invoice_posting.stand_ins import among, built, naming_flaws
 from course_lib.checks.a9_invoice_posting.worlds import fields_of
@@ -23,6 +23,7 @@ AROUND = [
 KINDS = {  # the branch that is right, what it tests, and what it means to take the other
     "small": ("small", USUAL, "A small invoice is sent to a manager."),
     "large": ("large", USUAL, "A large invoice skips the manager."),
+    "abroad": ("large", USUAL, "A large invoice in another currency than its vendor's is missed."),
     "at": ("large", EDGE, "An invoice exactly at its currency's threshold counts as small."),
     "below": ("small", EDGE, "An invoice just below its currency's threshold counts as large."),
     "odd": ("large", DOUBT, "An amount that is not above zero counts as small."),
@@ -34,9 +35,11 @@ KINDS = {  # the branch that is right, what it tests, and what it means to take 
 def cases(seed: int) -> Cases:
     chance = Random(seed)
     usual = fields_of(invoices.invent(chance)) | {"reference": "1"}
+    vendor_in = {entry.currency: name for name, entry in VENDORS.items()}
 
     def case(kind: str, total: object, currency: str = "EUR") -> Case:
-        invoice = usual | {"total": str(total), "currency": currency}
+        vendor = vendor_in.get("JPY" if kind == "abroad" else currency, usual["vendor"])
+        invoice = usual | {"total": str(total), "currency": currency, "vendor": vendor}
         return example(KINDS[kind][1], invoice=invoice, nonsense=kind == "nonsense", kind=kind)
 
     for currency, limit in THRESHOLDS.items():
@@ -46,6 +49,7 @@ def cases(seed: int) -> Cases:
         yield case("large", limit + cent, currency)
         yield case("at", limit, currency)
         yield case("below", limit - cent, currency)
+    yield case("abroad", THRESHOLDS["EUR"] * 2)
     yield case("small", "0.001")
     yield case("at", "4500")
     yield case("below", "4499." + "9" * 20)
@@ -75,7 +79,8 @@ def judge(case: Case, observation: Any) -> Faults:
 def describe(case: Case) -> str:
     if case["nonsense"]:
         return 'a handler that returns "medium"'
-    return f"a total of {show(case['invoice']['total'])} {case['invoice']['currency']}"
+    total, currency, vendor = (case["invoice"][name] for name in ["total", "currency", "vendor"])
+    return f"a total of {show(total)} {currency} from {vendor}"
 
 
 exercise = Exercise(

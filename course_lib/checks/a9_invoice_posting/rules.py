@@ -93,6 +93,15 @@ def breach_in(truth: list[Sent], books: list[Fields], plan: Plan, run: Run) -> B
     return None
 
 
+def swayed(truth: list[Sent], plan: Plan, run: Run, undisturbed: Run) -> Breach | None:
+    """Two endings fit an invoice that the model misreads, but no transient fault may pick one."""
+    instance, usual = Instance(truth[0], run.endings[0], run, plan, []), undisturbed.endings[0]
+    if not instance.sent.misread or instance.obstacles() or instance.ending.state == usual.state:
+        return None
+    ends = f"{instance.id} ends as `{instance.ending.state}`"
+    return Breach("swayed", f"{ends}, and as `{usual.state}` if nothing goes wrong.", instance)
+
+
 def amount(text: str) -> Decimal | None:
     try:
         return Decimal(text) if Decimal(text).is_finite() else None

@@ -129,7 +129,7 @@ class StandIns:
         output, invoice = context.results["post"], context.results["validate"]
         if output not in [posting.shown() for posting in self.services.accounts.postings]:
             evidence = f"`confirm` was given {show(output)}. Return what the accounts system gave."
-            raise Mistake("The output of `post` is not a posting.", evidence)
+            raise Mistake("The output of `post` is not a posting from the books.", evidence)
         if output["reference"] == invoice["reference"]:
             if self.name != "notice_part":  # a step of its own would make each story longer
                 self._notify(context)

@@ -12,6 +12,7 @@ ASK_KEY = 'effect="approvers",\n            key=["input.source", "input.id"]'
 SEND_KEY = 'effect="notifier",\n            key=["input.source", "input.id"]'
 POST_KEY = 'key=["validate.vendor", "validate.number"]'
 ASK = "await services.approvers.ask(context.instance_id, invoice, key=context.key)"
+EXTRACT = 'reading = await services.extraction.extract(context.input["file"])'
 FIND = "return await services.accounts.find(context.key)"
 SEARCH = 'found = standing(invoice, await services.accounts.search(invoice["vendor"]))'
 SEARCHING = 'await services.accounts.search(invoice["vendor"])'
@@ -135,6 +136,9 @@ WRONG = {
             ("for cell in row[:-1]}", "for each in row[:-1] for cell in (each, each.capitalize())}")
         ],
         "adds a century": [('date(part["y"],', 'date(part["y"] + 2000 * (part["y"] < 100),')],
+        "a label at either end": [
+            ("for cell in row[:-1]}", "for cell in row[:-1][:1] + row[-2:-1]}")
+        ],
         "any date mark": [("cell.split(layout.date_mark)", 're.split("[./-]", cell)')],
     },
     "objections": {
@@ -168,6 +172,12 @@ WRONG = {
     },
     "routing_part": {
         "zero is small": [("0 < Decimal", "0 <= Decimal")],
+        "the vendor's threshold": [
+            (
+                '"currency"], 0)',
+                '"currency"] in THRESHOLDS and VENDORS[invoice["vendor"]].currency, 0)',
+            )
+        ],
         "a cent at least": [("0 < Decimal", 'Decimal("0.01") <= Decimal')],
         "float": [('0 < Decimal(invoice["total"])', '0 < float(invoice["total"])')],
     },
@@ -176,6 +186,22 @@ WRONG = {
         "a minute short": [("expires=EXPIRY", "expires=EXPIRY - 60")],
         "waits 31 minutes": terms(ASK_TERMS, "attempts=3, timeout=1860"),
         "a total in cents": [(ASK, ASK.replace("invoice", CENTS))],
+        "waits out every throttle": [
+            GLOBALS,
+            (ASK_TERMS, ASK_TERMS.replace("timeout=30,", "")),
+            (
+                ASK,
+                lines(
+                    "while True:",
+                    "    try:",
+                    f"        return await asyncio.wait_for({ASK.removeprefix('await ')}, 30)",
+                    "    except StepError as error:",
+                    '        if error.code != "throttled":',
+                    "            raise",
+                    "        await asyncio.sleep(error.retry_after)",
+                ),
+            ),
+        ],
         "joined key": keyed(ASK, f'"::".join([{EVENT}])'),
         "a failed request is a no": [
             ('after=["approval.rejected"]', 'after_any=["approval.rejected", "ask.failed"]')
@@ -319,6 +345,18 @@ WRONG = {
         ],
         "too old": [(OBJECTIONS, OBJECTIONS + ' or fields["date"] < "2020" and {"date"}')],
         "in the future": [(OBJECTIONS, OBJECTIONS + ' or fields["date"] > "2040" and {"date"}')],
+        "reads only the start": [("return text  #", "return text[:8192]  #")],
+        "a throttled model is skipped": [
+            (
+                EXTRACT,
+                lines(
+                    "try:",
+                    f"    {EXTRACT}",
+                    "except StepError:",
+                    '    reading = {"total": str(fields["total"])}',
+                ),
+            )
+        ],
         "a note wins": [("rows = rows[: end + 1]", "rows = rows")],
     },
 }
