@@ -16,7 +16,7 @@ from course_lib.checks.a10_own_engine.records import (
     in_no_order,
 )
 from course_lib.checks.a10_own_engine.running import Move, Outside, failure
-from course_lib.checks.a10_own_engine.samples import ERRORS, HOUR, confusable_names
+from course_lib.checks.a10_own_engine.samples import ERRORS, HOUR, LONG_CALL, confusable_names
 from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 DECIDES = "asks once, and keeps the first verdict"
@@ -63,6 +63,9 @@ def cases(seed: int) -> Iterator[Case]:
         yield scene(EXPIRES, opened, yes | {"at": now}, look, start=0.0)
         yield scene(EXPIRES, opened, look | {"at": now}, start=0.0)
     yield scene(EXPIRES, look | {"patience": patience + 2**-13}, look | at_deadline)
+    hair = {"at": 0.5 - 2**-40}
+    yield scene(EXPIRES, shorter, look | hair, yes | hair, start=0.0)
+    yield scene(DECIDES, look, look | {"at": 1}, latency=LONG_CALL)
     yield scene(EXPIRES, look | {"patience": 10**8}, yes | {"at": 10**8 - 1})
     yield scene(DECIDES, look, look | {"at": -1}, yes, look)
     other = move("approval", "x", patience=patience)
@@ -86,6 +89,7 @@ def cases(seed: int) -> Iterator[Case]:
         [look, look | RIVAL | late, yes | just_before, look],
         [look, yes, look | RIVAL, look],
         [failing, look | RIVAL, look],
+        [failing, look | RIVAL | late, look],
         [look, failing | RIVAL, look],
         [look, yes | just_before, look | RIVAL | late, look],
         [look, look | late, yes | RIVAL | just_before, look | late],

@@ -9,7 +9,13 @@ from course_lib.checks import Case, show
 from course_lib.checks.a10_own_engine.keyed_service import KeyedService, judge_keys
 from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, gets_out, grouped, same
 from course_lib.checks.a10_own_engine.running import Move
-from course_lib.checks.a10_own_engine.samples import DAY, ERRORS, JSON_VALUES, confusable_pairs
+from course_lib.checks.a10_own_engine.samples import (
+    DAY,
+    ERRORS,
+    JSON_VALUES,
+    LONG_CALL,
+    confusable_pairs,
+)
 from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 ONCE = "sends once, and replays the result"
@@ -37,6 +43,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield scene(FAULTS, first, mail, other, pay | later, pay | later)
         yield scene(FAULTS, first, unsure | later, pay | later, pay)
         yield scene(FAULTS, down, first | later, pay | later, pay)
+    yield scene(FAULTS, down, pay, pay, latency=LONG_CALL)
     yield scene(FAULTS, *[down] * 25, lost, *[unsure | {"wait": DAY}] * 12, pay)
     kinds = [move("effect", job, error, error=error) for error in ERRORS]
     rounds: list[Move] = [{"send": "lost"}, {"look_up": "down", "wait": DAY}, {"wait": DAY}]

@@ -61,7 +61,7 @@ def judge_keys(
             mistake = "Two effects share a key."
             why = f" That is the key of {show(owner, 120)}, so the service takes this for a repeat."
         elif (earlier := keys.setdefault(repr(about), key)) != key:
-            mistake = "An effect's key changes."
+            mistake = "One effect is sent under two keys."
             why = f" Earlier its key was {show(earlier)}. The service cannot connect the two."
         else:
             continue
@@ -85,5 +85,7 @@ def _done_twice(record: Record, effect: Effect, key: str) -> tuple[str, str]:
         return "An effect is sent again though the look-up found it.", f"{evidence} {found}"
     if any(each.how == "failure" for each in earlier) and not record.troubles:
         return "A request without a reply is sent again with no look-up.", evidence
-    why = f"{evidence} Only an intent, committed before the request, tells the next process to ask."
-    return "After a crash, an effect is sent again with no look-up.", why
+    why = "Only an intent, committed before the request, tells the next process to ask."
+    if any(each.name == "look_up" for each in earlier):
+        why = "A look-up says nothing about a request that is sent after it."
+    return "After a crash, an effect is sent again with no look-up.", f"{evidence} {why}"

@@ -41,6 +41,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield scene(
             EXCLUDES, ada("claim"), ada("renew", seconds=length), *turns, start=9.5 - 2**-24
         )
+    yield scene(EXCLUDES, ada("claim", seconds=1), bo("claim", 1 - 2**-40), start=0.0)
     yield scene(EXCLUDES, ada("claim"), ada("renew", 2 * seconds), bo("claim", almost))
     freed = [ada("claim"), ada("release")]
     yield scene(EXCLUDES, *freed, bo("claim", -1), cy("claim"), cy("claim", seconds))
@@ -151,7 +152,7 @@ def _wrong_claim(calls: list[Call], call: Call, holder: str, until: float) -> tu
     if call.rival or call.is_rival:
         return (
             "Two workers that race both get the job.",
-            f"{why} Check and write in one transaction.",
+            f"{why} Check, write and read your token in one transaction.",
         )
     before = calls[calls.index(call) - 1]
     if "above" in before.move:

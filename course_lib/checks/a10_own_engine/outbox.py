@@ -20,7 +20,12 @@ from course_lib.checks.a10_own_engine.records import (
     same,
 )
 from course_lib.checks.a10_own_engine.running import Move, Outside, failure, use_up
-from course_lib.checks.a10_own_engine.samples import ERRORS, JSON_VALUES, confusable_pairs
+from course_lib.checks.a10_own_engine.samples import (
+    ERRORS,
+    JSON_VALUES,
+    LONG_CALL,
+    confusable_pairs,
+)
 from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 QUEUES = "hands each event's job over, in order"
@@ -63,7 +68,9 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(KEEPS, a, b, c, *bugs, *[working(down, "not yet")] * 46, work)  # 101 tries
     events = [move("accept", *pair, n) for n, pair in enumerate(confusable_pairs(chance))]
     backlog = [move("accept", "/", f"n{n}", n, filler=True) for n in range(len(events), BACKLOG)]
-    yield scene(QUEUES, *events, *backlog, working(*["not yet"] * 5), work, events[5])
+    meanwhile = a | RIVAL | {"always": True}
+    yield scene(QUEUES, *events, *backlog, working(*["not yet"] * 5), meanwhile, work, events[5])
+    yield scene(KEEPS, a, b, work, work, latency=LONG_CALL)
     yield scene(CRASHES, a, work, a, work, trouble="crash", times=2)
     yield scene(CRASHES, a, b, c, working("done", down), work, trouble="crash")
     yield scene(RACES, a, a | RIVAL, b, changed | RIVAL, work, work, trouble="race")
@@ -142,6 +149,9 @@ def _identify(request: Request, unnamed: list[Job], named: dict[str, Job]) -> It
     elif name in named:
         why = f"That is also the name of {named[name]}, and this is {job}."
         yield flaw("Two events get the same job name.", why)
+    elif job not in unnamed and unnamed:
+        why = f"That was the data of {job}, under another name. A name or some data has changed."
+        yield flaw("One event's data comes under two job names.", why)
     elif job not in unnamed:
         yield flaw("One event has two job names.", f"Earlier, {job} had another name.")
     else:
@@ -185,7 +195,7 @@ def _handled_again(job: Job) -> tuple[str, str]:
 def _left_out(record: Record, call: Call, job: Job) -> tuple[str, str]:
     evidence = f"It left out {job}, which is not finished."
     last = job.handled[-1] if job.handled else None
-    if last and last.how != "silence" and not last.cut_off:
+    if last and last.how != "silence" and not (last.cut_off and last.call.how == "crash"):
         did = f"{'raised' if last.how == 'failure' else 'returned'} {last.result}"
         return "A job is dropped though it is not finished.", f"{evidence} `handle` {did} for it."
     if any(each.how == "crash" for each in job.deliveries):

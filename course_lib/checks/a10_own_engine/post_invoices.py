@@ -93,6 +93,7 @@ def cases(seed: int) -> Iterator[Case]:
     yield scene(WORKERS, {a: [large]}, work, no, again, rival, trouble="race")
     nearly = rival | {"wait": LEASE - 0.25}
     yield scene(WORKERS, both, work, nearly, yes, again, nearly, trouble="stall")
+    yield scene(WORKERS, {a: [small]}, work, nearly, trouble="stall", latency=0.5)
     yield scene(WORKERS, {a: [large]}, work, yes | RIVAL, trouble="stall")
     for dies_in in 0, 1, 2:
         takeover = rival | {"wait": HOUR if dies_in else LEASE, "dies_in": dies_in}

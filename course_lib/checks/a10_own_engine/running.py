@@ -12,7 +12,7 @@ A case has "moves", each one call of the student's function "name", and one kind
 
 A move may also say how long to "wait" before it, or "at" how many seconds from the start it comes,
 that it comes after a "restart", or that it is made "elsewhere": in a process of its own, as a
-rival's always is.
+rival's always is. A rival marked "always" needs no trouble: it comes in the first service call.
 """
 
 import asyncio
@@ -189,6 +189,8 @@ class World:
 
     def _point(self, troubles: str, label: str) -> None:
         trouble = self.case["trouble"]
+        if "stall" in troubles and self._rival and self.case["moves"][self._rival].get("always"):
+            self._pause(label)
         if trouble not in troubles.split() or (trouble != "crash" and not self._rival):
             return
         self.points += 1
@@ -196,6 +198,9 @@ class World:
             return
         if trouble == "crash":
             self._die(label)
+        self._pause(label)
+
+    def _pause(self, label: str) -> None:
         self.note("pause", label)
         # A thread of its own, because this one may be in the middle of a coroutine.
         within(10, self._let_rival_in)

@@ -6,6 +6,7 @@ from course_lib.checks.authoring.samples import lookalikes
 from course_lib.checks.joined_keys import USUAL_GLUES
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+LONG_CALL = 100 * DAY  # longer than any time limit that an engine might put on a service
 GLUES = [*USUAL_GLUES, "::", "--", "__", "||", "//", "->", ", ", ": ", " - ", " | ", "', '", '","']
 AWKWARD = ["", "7", "07", "7.0", "1e3", "1000", "O'Brien", 'a"b', "a%", "a_", "ab", "null", "None"]
 LONG = "x" * 2000

@@ -21,11 +21,12 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
 
 
 def _plainer(case: Case) -> Iterator[Case]:
-    """With no trouble, with one crash in place of two, and with no moves that only add size."""
+    """With no trouble, with one crash in place of two, or with no filler or forced rival."""
     for times in range(case["times"]):
         yield case | {"times": times, "trouble": case["trouble"] if times else ""}
-    if (moves := [move for move in case["moves"] if not move.get("filler")]) != case["moves"]:
-        yield case | {"moves": moves}
+    for mark in "filler", "always":
+        if (moves := [move for move in case["moves"] if not move.get(mark)]) != case["moves"]:
+            yield case | {"moves": moves}
 
 
 def _fewer_moves(case: Case, fails: Callable[[Case], bool]) -> Case:

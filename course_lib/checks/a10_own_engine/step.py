@@ -7,7 +7,12 @@ from typing import Any
 from course_lib.checks import Case, show
 from course_lib.checks.a10_own_engine.records import Call, Flaw, Record, gets_out, grouped, same
 from course_lib.checks.a10_own_engine.running import Move, Outside, failure
-from course_lib.checks.a10_own_engine.samples import ERRORS, JSON_VALUES, confusable_pairs
+from course_lib.checks.a10_own_engine.samples import (
+    ERRORS,
+    JSON_VALUES,
+    LONG_CALL,
+    confusable_pairs,
+)
 from course_lib.checks.a10_own_engine.stages import RESTART, RIVAL, move, scenes, stage
 
 REPLAYS = "records any result, and replays it"
@@ -26,8 +31,8 @@ def cases(seed: int) -> Iterator[Case]:
     scene = scenes(chance)
     yield scene(REPLAYS, read, read | RESTART)
     yield scene(FINDS, read, price, other, price | RESTART, read, other)
-    yield scene(REPLAYS, read, read, read)
-    for value in JSON_VALUES:
+    yield scene(REPLAYS, read, read, read, latency=LONG_CALL)
+    for value in [*JSON_VALUES, "x" * 100_000]:
         yield scene(REPLAYS, read | {"gives": value}, read | RESTART)
     steps = [move("step", *pair) for pair in confusable_pairs(chance)]
     yield scene(FINDS, *steps, steps[-1] | RESTART, *steps[::20])

@@ -5,6 +5,7 @@ arrives as an `Other`, so that a judge can say what it was but never runs a stud
 """
 
 import json
+import re
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
@@ -112,6 +113,8 @@ def from_json(text: str) -> Any:
 def show(value: object, width: int = 300) -> str:
     """The value as a student would type it, the same on every run, cut short past `width`."""
     text = _literal(value)
+    if len(text) > width:  # so that a difference after a long run of one letter still shows
+        text = re.sub(r"([a-z])\1{29,}", lambda run: f"<{run[1]} {len(run[0])} times>", text)
     return text if len(text) <= width else text[: width - 4] + " ..."
 
 

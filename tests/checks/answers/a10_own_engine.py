@@ -141,6 +141,16 @@ SLIPS = {
         ),
         ("job is not handled", "ORDER BY rowid", "ORDER BY rowid LIMIT 1000"),
         (
+            "not there at its start",
+            "    for job, data in unfinished:",
+            "    def rest():\n"
+            "        if len(unfinished) >= 50:\n"
+            "            select = 'SELECT job, data FROM jobs WHERE NOT done ORDER BY rowid'\n"
+            "            seen = set(unfinished)\n"
+            "            yield from [row for row in db.execute(select) if row not in seen]\n"
+            "    for job, data in (row for part in (unfinished, rest()) for row in part):",
+        ),
+        (
             "Different events",
             JOB_NAME,
             "row = hashlib.sha1(json.dumps([source, event_id]).encode()).hexdigest()[:8]",
@@ -184,6 +194,7 @@ SLIPS = {
         ("transaction is open while", CATCH, "with suppress(ConnectionError), transaction(db):"),
     ],
     "step": [
+        ("TimeoutError", "await action()", "await asyncio.wait_for(action(), 3600)"),
         (
             "found by its position",
             STEP_KEY,
@@ -264,8 +275,8 @@ SLIPS = {
             "            db.execute('DELETE FROM effects WHERE key = ?', (key,))\n"
             "            raise",
         ),
-        ("key changes", KEY, "uuid.uuid4().hex"),
-        ("key changes", KEY, "str(hash((job, name)))"),
+        ("under two keys", KEY, "uuid.uuid4().hex"),
+        ("under two keys", KEY, "str(hash((job, name)))"),
         ("share a key", "send(key)", "send(key[:1])", "look_up(key)", "look_up(key[:1])"),
         ("result of another", KEY, f"{KEY}[:6]"),
         ("result of another", KEY, "hashlib.md5(repr((job, name)).encode()).hexdigest()[:10]"),
@@ -282,6 +293,17 @@ SLIPS = {
         ),
         ("goes on when the time is up", "deadline <= ?", "deadline < ?"),
         ("goes on when the time is up", "now + patience", "round(now + patience, 6)"),
+        ("expires too soon", '("expired", job, now)', '("expired", job, now + 1e-9)'),
+        (
+            "exception is swallowed",
+            "        await ask()\n",
+            "        try:\n"
+            "            await ask()\n"
+            "        except ConnectionError:\n"
+            "            if (job, 'expired') in list(db.execute('SELECT job, state FROM waits')):\n"
+            "                return 'expired'\n"
+            "            raise\n",
+        ),
         ("taken when the time is up", "deadline REAL", "deadline TEXT"),
         ("reported as refused", "job TEXT PRIMARY KEY, state", "job STRING UNIQUE, state"),
         ("taken when the time is up", "deadline > ?", "deadline >= ?"),
@@ -361,6 +383,13 @@ SLIPS = {
             "goes on after it has lost its lease",
             RENEW,
             "if renew(db, job, token, clock(), LEASE) is None:",
+        ),
+        (
+            "one invoice at once",
+            RENEW,
+            "if not 0 < clock() - began < 30 and not renew(db, job, token, clock(), LEASE):",
+            "        if token is None:",
+            "        began = clock()\n        if token is None:",
         ),
         ("one invoice at once", RENEW, "if False:", "if token is None:", "if False:"),
         (
