@@ -109,16 +109,19 @@ def _shrunk(verdict: Verdict, answer: object, key: object) -> Verdict:
     if not exercise.shrink or verdict.to_shrink is None:
         return verdict
 
+    old = next(iter(verdict.faults.values()))
+    tried = [(verdict.to_shrink, verdict)]
+
     def retry(case: Case) -> Verdict:
         return judge_all(exercise, [case], observe_all(exercise, answer, [case]), key)
 
-    old = next(iter(verdict.faults.values()))
-
     def fails(case: Case) -> bool:
-        found = [fault.misconception for fault in retry(case).faults.values()]
+        tried.append((case, result := retry(case)))
+        found = [fault.misconception for fault in result.faults.values()]
         return found[:1] == [old.misconception] if exercise.same_mistake else bool(found)
 
-    smaller = retry(exercise.shrink(verdict.to_shrink, fails))
+    simplest = exercise.shrink(verdict.to_shrink, fails)
+    smaller = next((result for case, result in tried if case is simplest), None) or retry(simplest)
     if not smaller.faults:
         return verdict
     new = next(iter(smaller.faults.values()))

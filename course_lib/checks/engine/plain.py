@@ -43,12 +43,14 @@ def to_json(value: object) -> str:
         if value is None or isinstance(value, (str, bool, float)):
             return value
         depth += 1
-        if type(value) is list:  # the commonest container, ahead of the slow tests below
+        if type(value) is list:  # the commonest kinds come ahead of the slow tests below
             return [encode(item, depth) for item in value]
-        if isinstance(value, (int, Integral)):
-            return int(value) if abs(int(value)) < HUGE else {"other": "a huge number"}
+        if type(value) is int and abs(value) < HUGE:
+            return value
         if isinstance(value, (dict, Mapping)):
             return {"dict": [[encode(k, depth), encode(v, depth)] for k, v in value.items()]}
+        if isinstance(value, Integral):
+            return int(value) if abs(int(value)) < HUGE else {"other": "a huge number"}
         if isinstance(value, tuple):
             return {"tuple": [encode(item, depth) for item in value]}
         if isinstance(value, (list, deque, range, ValuesView, Iterator)):
