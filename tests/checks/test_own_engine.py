@@ -14,7 +14,7 @@ import pytest
 
 from course_lib.checks import assess
 from course_lib.checks.a10_own_engine import check
-from course_lib.checks.a10_own_engine.connection import temporary_database
+from course_lib.checks.a10_own_engine.connection import Database, watching_cursors
 from course_lib.checks.engine import report
 from course_lib.checks.engine.judging import assess_until_fault
 from course_lib.sim.crashes import Crash
@@ -63,8 +63,8 @@ def outcome(use, db):
 
 @pytest.mark.parametrize("isolation_level", [None, "IMMEDIATE"])
 def test_the_connection_behaves_as_an_ordinary_one_and_misses_no_commit(isolation_level):
-    chance = Random(0)
-    with temporary_database() as file:
+    chance, file = Random(0), Database()
+    with watching_cursors():
         for _ in range(100):
             file.empty()
             watched, onlooker = file.connect(commits := Commits()), file.connect(Commits())

@@ -3,13 +3,14 @@
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from contextvars import Context
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from shutil import rmtree
+from tempfile import mkdtemp
 from typing import Any, Protocol, Self
-from weakref import WeakSet
+from weakref import WeakSet, finalize
 
 from course_lib.checks import Mistake
 from course_lib.sim.crashes import Crash
@@ -171,12 +172,15 @@ class Connection(sqlite3.Connection):
 
 
 class Database:
-    """A file in WAL mode, which every process of a run opens."""
+    """A temporary file in WAL mode, which every process of a run opens."""
 
-    def __init__(self, path: Path, own: sqlite3.Connection, nothing: sqlite3.Connection) -> None:
-        self._path, self._own, self._nothing = path, own, nothing
-        nothing.execute("VACUUM")  # gives it a first page
-        own.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL")
+    def __init__(self) -> None:
+        self._path = Path(folder := mkdtemp(), "engine.db")
+        connect = partial(sqlite3.connect, timeout=0, isolation_level=None, check_same_thread=False)
+        self._own, self._nothing = connect(self._path), connect(":memory:")
+        finalize(self, _discard, folder, self._own, self._nothing)
+        self._nothing.execute("VACUUM")  # gives it a first page
+        self._own.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL")
 
     def connect(self, watcher: Watcher) -> Connection:
         """In an empty context, so that `separate_files` does not take the file for a student's."""
@@ -194,17 +198,17 @@ class Database:
         return False
 
 
+def _discard(folder: str, *connections: sqlite3.Connection) -> None:
+    for connection in connections:
+        connection.close()
+    rmtree(folder, ignore_errors=True)
+
+
 @contextmanager
-def temporary_database() -> Iterator[Database]:
+def watching_cursors() -> Iterator[None]:
     """While it lasts, `sqlite3.Cursor(db)` makes a cursor that is watched too."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path = Path(folder, "engine.db")
-        with (
-            closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as own,
-            closing(sqlite3.connect(":memory:")) as nothing,
-        ):
-            vars(sqlite3)["Cursor"] = Cursor
-            try:
-                yield Database(path, own, nothing)
-            finally:
-                vars(sqlite3)["Cursor"] = PlainCursor
+    vars(sqlite3)["Cursor"] = Cursor
+    try:
+        yield
+    finally:
+        vars(sqlite3)["Cursor"] = PlainCursor

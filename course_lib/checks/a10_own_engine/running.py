@@ -37,6 +37,7 @@ from course_lib.sim.watchdog import within
 
 Move = dict[str, Any]
 MOST_REQUESTS = 2000  # in one call of the student's function
+BEFORE, AFTER = "ba"  # the two sides of a commit or a service call
 
 
 def failure(name: str) -> BaseException:
@@ -60,6 +61,7 @@ class Functions(NamedTuple):
     program: Program
     names: Sequence[str]
     awaited: Sequence[str]
+    spare_files: list[Database]  # making a file takes longer than most cases
 
 
 @dataclass
@@ -95,7 +97,7 @@ class World:
     def __init__(self, answer: Functions, file: Database, case: Case, places: list[int]) -> None:
         self.case, self.now = case, case["start"]
         self.log: list[list[Any]] = []
-        self.points = 0
+        self.points = ""  # a letter for each that was reached
         self.attempts: Counter[int] = Counter()  # at each move
         self._answer, self._file, self._places = answer, file, places
         self._processes: list[Process] = []
@@ -193,8 +195,8 @@ class World:
             self._pause(label)
         if trouble not in troubles.split() or (trouble != "crash" and not self._rival):
             return
-        self.points += 1
-        if self.points - 1 not in self._places:
+        self.points += AFTER if label.startswith("after") else BEFORE
+        if len(self.points) - 1 not in self._places:
             return
         if trouble == "crash":
             self._die(label)
@@ -285,4 +287,4 @@ def live(
     file.empty()
     world = World(answer, file, case, places)
     world.play(outside(world))
-    return {"crashes": places, "points": "." * world.points, "log": world.log}
+    return {"crashes": places, "points": world.points, "log": world.log}

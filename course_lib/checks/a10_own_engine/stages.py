@@ -8,11 +8,17 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from course_lib.checks import Case, Exercise, Fault, Mistake, example
-from course_lib.checks.a10_own_engine.connection import temporary_database
+from course_lib.checks.a10_own_engine.connection import Database, watching_cursors
 from course_lib.checks.a10_own_engine.records import Flaw, Record, in_brief
-from course_lib.checks.a10_own_engine.running import Functions, Move, Outside, live
+from course_lib.checks.a10_own_engine.running import AFTER, Functions, Move, Outside, live
 from course_lib.checks.a10_own_engine.shrinking import shrink
-from course_lib.checks.authoring.crash_runs import Chooser, crash_runs, later_points, recorded_runs
+from course_lib.checks.authoring.crash_runs import (
+    Chooser,
+    Run,
+    crash_runs,
+    later_points,
+    recorded_runs,
+)
 from course_lib.checks.engine.errors import NOT_UNIQUE
 from course_lib.checks.engine.exercise import Drawing
 from course_lib.plots import plot_crash_grid, plot_story
@@ -35,7 +41,7 @@ def scenes(chance: Random) -> Callable[..., Case]:
     start = 1_500_000_000.25 - 2**-20 + chance.randrange(10**8)  # exact, until it is rounded
 
     def scene(criterion: str, *moves: Move, trouble: str = "", **details: object) -> Case:
-        """`times=2` tries each pair of points."""
+        """`times=2` adds a second crash."""
         usual = {"times": 1 if trouble else 0, "downtime": 0, "start": start}
         return example(criterion, moves=list(map(dict, moves)), trouble=trouble, **usual | details)
 
@@ -54,8 +60,11 @@ def stage(
     """`rules` reads one run, and its first flaw is reported."""
 
     def observe(answer: Functions, case: Case) -> object:
-        with temporary_database() as file:
-            return list(crash_runs(partial(live, answer, outside, file, case), _choosers(case)))
+        file = answer.spare_files.pop() if answer.spare_files else Database()
+        with watching_cursors():
+            runs = list(crash_runs(partial(live, answer, outside, file, case), _choosers(case)))
+        answer.spare_files.append(file)  # not after a hang, which may still hold its lock
+        return runs
 
     return Exercise(
         name=name,
@@ -87,11 +96,20 @@ def _prepare(names: Sequence[str], awaited: Sequence[str], answer: Any) -> Funct
         if ours := sorted(each for each in used if each.partition(".")[0] == "course_lib"):
             evidence = f"It uses `{ours[0]}`. This engine is to run where only Python is installed."
             raise Mistake("The answer uses the course's library.", evidence)
-    return Functions(Program(answer), names, awaited)
+    return Functions(Program(answer), names, awaited, [])
 
 
 def _choosers(case: Case) -> list[Chooser]:
-    return [later_points] * case["times"]
+    choosers: list[Chooser] = [later_points, _second_crashes]
+    return choosers[: case["times"]]
+
+
+def _second_crashes(run: Run) -> list[int]:
+    """Every later point, if the first crash came after a commit or a call.
+
+    A crash before one leaves behind only what a crash at an earlier point does.
+    """
+    return list(later_points(run)) if run["points"][run["crashes"][0]] == AFTER else []
 
 
 def _first_flaw(rules: Rules, record: Record) -> Flaw | None:
