@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from random import Random
+from types import CodeType
 from typing import Any
 
 from course_lib.checks import Case, Cases, Fault, Faults, example, expect, observed_exercise, show
@@ -71,11 +73,17 @@ def cases(seed: int) -> Cases:
         yield _case(REFUSES, *chance.sample(twice, len(twice)))
 
 
+@cache  # many cases share a function
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<string>", "exec")
+
+
 def observe(answer: Any, case: Case) -> object:
     made: dict[str, Any] = {}
     for number, signature in enumerate(case["signatures"]):
         namespace: dict[str, Any] = {}
-        exec(f"{'async ' if number else ''}def {signature}: {case['body']}", {}, namespace)
+        source = f"{'async ' if number else ''}def {signature}: {case['body']}"
+        exec(_compiled(source), {}, namespace)
         [made[signature]] = namespace.values()
         made[signature].__qualname__ = f"jobs.<locals>.{signature}"  # as if defined in a function
     try:
