@@ -45,7 +45,7 @@ from course_lib.grading.records import (
     write_record,
 )
 from course_lib.grading.releases import remember_release
-from course_lib.grading.scheme import read_scheme
+from course_lib.grading.scheme import all_items, read_scheme
 from course_lib.grading.session import Crashed, Limits, Trouble, copy_files
 from course_lib.grading.submission import (
     Submission,
@@ -82,7 +82,10 @@ class Grader(LoggingConfigurable):
     def _as_many_as_fit(self) -> int:
         usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
         cores = len(usable) or os.cpu_count() or 1
-        return max(1, min(cores, 8, int(psutil.virtual_memory().total // self.memory)))
+        checks = [item.check for item in all_items(self.papers) if item.check]
+        # With short checks, a kernel often waits for the grader, and one more fills those gaps.
+        spare = 0 if any(check.exercise.long for check in checks) else 1
+        return max(1, min(cores + spare, 8, int(psutil.virtual_memory().total // self.memory)))
 
     def __init__(
         self,

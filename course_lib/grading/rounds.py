@@ -58,9 +58,11 @@ def not_needed() -> Observation:
 
 def _rounds(check: Check) -> list[list[int]]:
     """The cases' places. Of each criterion, the rounds take the first case, the next 2, then 4."""
+    if not check.exercise.long:
+        return [list(range(len(check.cases)))]
     rounds: defaultdict[int, list[int]] = defaultdict(list)
     counts: Counter[tuple[str, ...]] = Counter()
     for place, case in enumerate(check.cases):
         counts[criteria := tuple(check.exercise.tested_by(case))] += 1
-        rounds[counts[criteria].bit_length() if check.exercise.long else 0].append(place)
+        rounds[counts[criteria].bit_length()].append(place)
     return list(rounds.values())
