@@ -77,9 +77,14 @@ DISTANT = "an invoice whose number differs only in its first digit"
 BOOKED = "the vendor's next invoice, which a clerk has only just posted"
 NAMESAKE = "another vendor's invoice with the same number"
 NEIGHBOUR = "an invoice with the same digits and total, from another vendor in that country"
-ALIKE = {NAMESAKE: "numbering", NEIGHBOUR: "layout"}
+SAME_INITIAL = "an invoice with the same digits, from another vendor with the same initial"
+ALIKE: dict[str, Callable[[str], str]] = {  # what the two vendors share
+    NAMESAKE: lambda vendor: VENDORS[vendor].numbering,
+    NEIGHBOUR: lambda vendor: VENDORS[vendor].layout,
+    SAME_INITIAL: lambda vendor: vendor[0],
+}
 SAME_INVOICE = [SAME_FILE, COPY, REDATED, REPRICED, RESIZED, RETYPED]
-OTHER_INVOICE = [SIBLING, DISTANT, NAMESAKE, NEIGHBOUR]
+OTHER_INVOICE = [SIBLING, DISTANT, *ALIKE]
 REDELIVERY = "the same event"
 AT_ONCE, SOON, LATER = "At the same moment", "Five minutes later", "Five days later"
 DELAYS = {LATER: 5 * DAY, AT_ONCE: 0, SOON: 300}
@@ -201,17 +206,20 @@ def _vendors(world: World) -> list[str]:
     if world["document"] == LOWER_CASE:
         return [name for name in names if VENDORS[name].numbering.isupper()]
     if world["second"] == NAMESAKE:
-        return [name for name in names if _alike(name, "numbering")]
+        return [name for name in names if _alike(name, NAMESAKE)]
+    if world["second"] == SAME_INITIAL:  # where neither numbering has a digit of its own
+        bare = {name for name in names if not any(map(str.isdigit, VENDORS[name].numbering))}
+        return [name for name in names if name in bare and bare & {*_alike(name, SAME_INITIAL)}]
     if world["document"] in MISREAD or world["second"] == NEIGHBOUR:
         # These have tax, a due date, no USD, and no digit in their numbering.
         return [name for name in names if VENDORS[name].layout in ("uk", "fr", "ch", "jp")]
     return [world["vendor"]] if world["vendor"] else names
 
 
-def _alike(vendor: str, detail: str) -> list[str]:
-    """The other vendors that share this detail of their entry."""
-    details = {name: getattr(entry, detail) for name, entry in VENDORS.items()}
-    return [name for name in VENDORS if name != vendor and details[name] == details[vendor]]
+def _alike(vendor: str, kind: str) -> list[str]:
+    """The other vendors that could send that kind of second invoice."""
+    shared = ALIKE[kind]
+    return [name for name in VENDORS if name != vendor and shared(name) == shared(vendor)]
 
 
 def _invoice(world: World, chance: Random) -> Invoice:
@@ -287,8 +295,10 @@ def _second(invoice: Invoice, kind: str, chance: Random) -> tuple[dict[str, Any]
         return _upload(replace(invoice, **changes[kind]))
     if kind in totals:
         return _upload(invoices.priced_at(invoice, totals[kind]))
-    if kind in ALIKE and (others := _alike(invoice.vendor, ALIKE[kind])):
+    if kind in ALIKE and (others := _alike(invoice.vendor, kind)):
         number = VENDORS[others[0]].numbering.format(invoice.number[-6:])
+        if kind == SAME_INITIAL:  # from another country, so with another currency and date order
+            return _upload(replace(_invoice(PLAIN | {"vendor": others[0]}, chance), number=number))
         return _upload(invoices.priced_at(replace(invoice, vendor=others[0], number=number), total))
     upload, sent = _upload(invoices.copied(invoice))
     currency = _other_currency(invoice) if kind == RECURRENCIED else invoice.currency

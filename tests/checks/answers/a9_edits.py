@@ -317,6 +317,9 @@ WRONG = {
             '"{currency}".format(**context.results["validate"])'
             ' + context.results["validate"]["number"][-6:]'
         ),
+        "key of initial and digits": post_keyed(
+            'context.results["validate"]["vendor"][0] + context.results["validate"]["number"][-6:]'
+        ),
         "confirm compares texts": [
             (
                 CONFIRM,
